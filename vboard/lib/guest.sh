@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the board boots: Debian's kernel and programs, and our module.
+
+kernel_name=6.12
+guest_packages=(
+	linux-perf bash coreutils util-linux busybox-static
+	dash diffutils findutils grep gzip kmod mawk mount procps sed
+)
+
+# select_kernel NAME: choose the kernel for the functions below.
+select_kernel() {
+	[[ $1 == 6.12 ]] || die "unknown kernel '$1': there is 6.12"
+	kernel_name=$1
+}
+
+make_kernel() {
+	local release
+
+	release=$(debian apt-cache depends linux-image-arm64:arm64 |
+		sed -n 's/^ *Depends: linux-image-\([^:]*\).*/\1/p')
+	echo "$release" >release
+	unpack . "linux-image-$release:arm64" "linux-headers-$release:arm64" \
+		"linux-headers-${release%-arm64}-common" "linux-kbuild-${release%-arm64}"
+	ln -s "boot/vmlinuz-$release" Image
+	ln -s "usr/src/linux-headers-$release" build
+	ln -s usr/lib lib
+
+	sed -i "s|/usr/src/|$PWD/usr/src/|" build/Makefile
+	relocate "$tools/root" usr/lib/linux-kbuild-*
+	# The board has none of these devices.
+	rm -rf "lib/modules/$release/kernel"/{sound,drivers/{gpu,iio,infiniband,media,net,scsi,usb}}
+	depmod -b "$PWD" "$release"
+}
+
+need_kernel() {
+	need_tools
+	kernel=$(cached kernel "Linux $kernel_name" "$tools" make_kernel)
+}
+
+make_userland() {
+	local applet
+
+	unpack_with_depends root arm64 "$@"
+	ln -s mawk root/usr/bin/awk
+	mkdir -p root/var/cache/perf
+	cat >root/etc/passwd <<-EOF
+		root:x:0:0::/root:/bin/bash
+		nobody:x:65534:65534::/tmp:/bin/bash
+	EOF
+	printf 'root:x:0:\nnogroup:x:65534:\n' >root/etc/group
+	printf '[buildid]\n\tdir = /var/cache/perf\n' >root/etc/perfconfig
+	for applet in devmem hexdump less vi which xxd; do
+		ln -s busybox "root/usr/bin/$applet"
+	done
+}
+
+need_userland() {
+	need_index
+	userland=$(cached userland "the guest's programs" "$index_id" \
+		make_userland "${guest_packages[@]}")
+}
+
+make_disk() {
+	cp -al "$userland/root" root
+	cp -al "$kernel/usr/lib/modules" root/usr/lib/
+	MKE2FS_CONFIG=$tools/root/etc/mke2fs.conf \
+		mke2fs -q -t ext4 -O ^has_journal -d root disk.img 2G
+	rm -rf root
+}
+
+need_disk() {
+	need_kernel
+	need_userland
+	disk=$(cached disk "the guest's disk" "$kernel $userland" make_disk)/disk.img
+}
+
+make_initrd() {
+	local module n=10
+
+	mkdir -p root/{bin,dev,modules,root}
+	cp "$userland/root/usr/bin/busybox" root/bin/
+	install "$top/vboard/guest/init" root/
+	modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" --show-depends -a \
+		virtio_mmio virtio_blk virtio_console crc32c_generic ext4 9pnet_virtio 9p |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
+		xz -dcf "$module" >"root/modules/$((n++)).ko"
+	done
+	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initrd.cpio
+	rm -rf root
+}
+
+need_initrd() {
+	need_kernel
+	need_userland
+	initrd=$(cached initrd "the guest's initrd" \
+		"$kernel $userland $(digest vboard/guest/init)" make_initrd)/initrd.cpio
+}
+
+# Print the module's source files, relative to the checkout.
+module_sources() {
+	(cd "$top" && find Kbuild Makefile ./*.[ch] core sources links sinks \
+		-type f \( -name '*.[ch]' -o -name Kbuild -o -name Makefile \) ! -name '*.mod.c')
+}
+
+# make_module [ARG...]: build a copy of the module, passing each ARG to make.
+make_module() {
+	module_sources | tar -c -C "$top" -T - | tar -x
+	make -j "$(nproc)" KDIR="$kernel/build" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- "$@"
+}
+
+need_module() {
+	local sources
+
+	need_kernel
+	mapfile -t sources < <(module_sources)
+	module=$(cached module "cs_etm.ko" "$kernel $(digest "${sources[@]}")" make_module)/cs_etm.ko
+}
+
+# The guest's perf files each binary that it traces here, under its build ID.
+need_buildids() {
+	need_kernel
+	buildids=$(cached buildids "the store of traced binaries" "$kernel" true)
+}

@@ -1,0 +1,165 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The hardware: QEMU with our models, the boards, and the programs that watch it.
+
+qemu_options=(
+	--target-list=aarch64-softmmu
+	--without-default-features --without-default-devices
+	--enable-system --enable-tcg --enable-plugins --enable-fdt=system
+	--enable-virtfs --enable-attr
+	--disable-download --disable-install-blobs --disable-debug-info
+)
+strict=(-Wall -Wextra -Werror)
+
+make_qemu_source() {
+	unpack_source source qemu
+}
+
+need_qemu_source() {
+	need_index
+	qemu_source=$(cached qemu-source "QEMU's source" "$index_id" make_qemu_source)/source
+}
+
+make_qemu_tree() {
+	cp -a "$qemu_source" source
+	touch changed
+}
+
+# Bring the source in tree $1 to Debian's plus our overlay and patch. A file
+# that is already right keeps its time, so only what changed is compiled.
+overlay_qemu() {
+	local tree=$1 patch=$top/vboard/qemu/hooks.patch file
+
+	cp -r "$top/vboard/qemu/overlay" stage
+	sed -n 's|^+++ b/\([^[:space:]]*\).*|\1|p' "$patch" |
+		tar -c -C "$qemu_source" -T - | tar -x -C stage
+	patch -d stage -p1 --no-backup-if-mismatch <"$patch"
+
+	(cd stage && find . -type f) | sort -u -o "$tree/changed" - "$tree/changed"
+	while read -r file; do
+		if [[ -e stage/$file ]]; then
+			install -DC -m 644 "stage/$file" "$tree/source/$file"
+		elif [[ -e $qemu_source/$file ]]; then
+			install -DC -m 644 "$qemu_source/$file" "$tree/source/$file"
+		else
+			rm -f "$tree/source/$file"
+		fi
+	done <"$tree/changed"
+	rm -rf stage
+}
+
+make_qemu() {
+	local tree=$1 lock
+
+	exec {lock}>"$tree/lock"
+	flock "$lock"
+	overlay_qemu "$tree"
+	if [[ ! -e $tree/configured ]]; then
+		progress "this takes a few minutes the first time"
+		rm -rf "$tree/build"
+		mkdir "$tree/build"
+		(cd "$tree/build" && ../source/configure "${qemu_options[@]}" \
+			--with-devices-aarch64=vboard)
+		touch "$tree/configured"
+	fi
+	NINJA_STATUS='%f %t ' ninja -C "$tree/build" qemu-system-aarch64 |
+		while read -r line; do
+			echo "$line"
+			if [[ $line =~ ^([0-9]+00)\ ([0-9]+)\  ]]; then
+				progress "step ${BASH_REMATCH[1]} of ${BASH_REMATCH[2]}"
+			fi
+		done
+	cp "$tree/build/qemu-system-aarch64" .
+}
+
+need_qemu() {
+	local tree
+
+	need_tools
+	need_qemu_source
+	tree=$(cached qemu-tree "a tree to build QEMU in" \
+		"$tools $qemu_source ${qemu_options[*]}" make_qemu_tree)
+	qemu=$(cached qemu QEMU "$(digest vboard/qemu)" make_qemu "$tree")/qemu-system-aarch64
+}
+
+make_plugin() {
+	local glib
+
+	read -ra glib < <(pkg-config --cflags glib-2.0)
+	gcc -O2 -g -shared -fPIC "${strict[@]}" "${glib[@]}" -isystem "$qemu_source/include/qemu" \
+		-o record.so "$top"/vboard/plugin/*.c
+}
+
+need_plugin() {
+	need_tools
+	need_qemu_source
+	plugin=$(cached plugin "the execution recorder" \
+		"$tools $qemu_source $(digest vboard/plugin)" make_plugin)/record.so
+}
+
+make_ctl() {
+	aarch64-linux-gnu-gcc -static -O2 "${strict[@]}" -o vboard-ctl "$top"/vboard/ctl/*.c
+}
+
+need_ctl() {
+	need_tools
+	ctl=$(cached ctl vboard-ctl "$tools $(digest vboard/ctl)" make_ctl)/vboard-ctl
+}
+
+make_exact() {
+	gcc -O2 -g "${strict[@]}" -o exact "$top"/tests/exact/*.c -lopencsd_c_api -lopencsd
+}
+
+need_exact() {
+	need_tools
+	exact=$(cached exact "the trace comparer" \
+		"$tools $(digest tests/exact vboard/plugin)" make_exact)/exact
+}
+
+make_workloads() {
+	local source
+
+	for source in "$top"/tests/workloads/*.c; do
+		aarch64-linux-gnu-gcc -O1 -g -static -pthread "${strict[@]}" \
+			-o "$(basename "$source" .c)" "$source"
+	done
+}
+
+need_workloads() {
+	need_tools
+	workloads=$(cached workloads "the test programs" \
+		"$tools $(digest tests/workloads)" make_workloads)
+}
+
+make_dtb() {
+	dtc -I dts -O dtb -o board.dtb "$top/dts/$1.dts"
+}
+
+# need_dtb BOARD
+need_dtb() {
+	local boards=("$top"/dts/*.dts)
+
+	boards=("${boards[@]##*/}")
+	[[ -f $top/dts/$1.dts ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
+	need_tools
+	dtb=$(cached dtb "the device tree of $1" "$tools $(digest dts)" make_dtb "$1")/board.dtb
+}
+
+# need_machine BOARD DRIVER ICOUNT VIOLATIONS: set $machine to the command that
+# starts the board, which appends its violations to the file VIOLATIONS.
+need_machine() {
+	local options=vboard,violations=${4//,/,,} cpus
+
+	need_dtb "$1"
+	need_qemu
+	need_plugin
+	cpus=$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')
+	[[ $2 != mainline ]] || options+=,tolerate-mainline=on
+	machine=("$qemu" -M "$options" -dtb "$dtb" -smp "$cpus" -m 2G -plugin "$plugin")
+	if (($3)); then
+		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
+	else
+		machine+=(-accel "tcg,thread=multi")
+	fi
+}
