@@ -118,8 +118,13 @@ need_module() {
 	module=$(cached module "cs_etm.ko" "$kernel $(digest "${sources[@]}")" make_module)/cs_etm.ko
 }
 
+# The store starts empty.
+make_buildids() {
+	:
+}
+
 # The guest's perf files each binary that it traces here, under its build ID.
 need_buildids() {
 	need_kernel
-	buildids=$(cached buildids "the store of traced binaries" "$kernel" true)
+	buildids=$(cached buildids "the store of traced binaries" "$kernel" make_buildids)
 }
