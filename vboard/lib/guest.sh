@@ -85,7 +85,8 @@ make_initrd() {
 	modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" --show-depends -a \
 		virtio_mmio virtio_blk virtio_console crc32c_generic ext4 9pnet_virtio 9p |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
-		xz -dcf "$module" >"root/modules/$((n++)).ko"
+		xz -dcf "$module" >"root/modules/$n.ko"
+		n=$((n + 1))
 	done
 	(cd root && find . | cpio --quiet -o -H newc -R 0:0) >initrd.cpio
 	rm -rf root
