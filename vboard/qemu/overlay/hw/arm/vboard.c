@@ -1,0 +1,269 @@
+/*
+ * A board with CoreSight trace, built from the device tree that it boots
+ *
+ * The tree gives the CPUs, a GICv3, PL011s, virtio-mmio transports and the
+ * trace system. RAM is at 0x80000000, as on Juno. QEMU stands in for the
+ * firmware, and the kernel starts at EL1.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include <libfdt.h>
+#include "cpu.h"
+#include "exec/address-spaces.h"
+#include "hw/arm/boot.h"
+#include "hw/arm/bsa.h"
+#include "hw/boards.h"
+#include "hw/char/pl011.h"
+#include "hw/coresight/coresight.h"
+#include "hw/intc/arm_gicv3_common.h"
+#include "hw/qdev-properties.h"
+#include "qapi/error.h"
+#include "qemu/error-report.h"
+#include "qemu/units.h"
+#include "qobject/qlist.h"
+#include "system/device_tree.h"
+#include "system/system.h"
+#include "target/arm/gtimer.h"
+
+#define RAM_BASE 0x80000000
+#define MAX_CPUS 123
+#define SPIS 224
+#define COUNTER_HZ 50000000
+
+#define TYPE_VBOARD_MACHINE MACHINE_TYPE_NAME("vboard")
+OBJECT_DECLARE_SIMPLE_TYPE(VBoardState, VBOARD_MACHINE)
+
+struct VBoardState {
+    MachineState parent_obj;
+
+    char *violations;
+    bool tolerate_mainline;
+    DeviceState *gic;
+    struct arm_boot_info boot;
+};
+
+#define FOR_EACH_COMPATIBLE(node, fdt, compatible)                      \
+    for (int node = next_compatible(fdt, -1, compatible); node >= 0;    \
+         node = next_compatible(fdt, node, compatible))
+
+static int next_compatible(const void *fdt, int node, const char *compatible)
+{
+    do {
+        node = fdt_node_offset_by_compatible(fdt, node, compatible);
+    } while (node >= 0 && !coresight_fdt_enabled(fdt, node));
+    return node;
+}
+
+static void create_cpu(VBoardState *s, const void *fdt, int node)
+{
+    const char *compatible = fdt_getprop(fdt, node, "compatible", NULL);
+    ObjectClass *class = NULL;
+    Object *cpu;
+
+    if (compatible && g_str_has_prefix(compatible, "arm,")) {
+        class = cpu_class_by_name(TYPE_ARM_CPU, compatible + strlen("arm,"));
+    }
+    if (!class || !object_class_dynamic_cast(class, TYPE_AARCH64_CPU)) {
+        error_report("device tree: %s is no 64-bit CPU that QEMU knows",
+                     fdt_get_name(fdt, node, NULL));
+        exit(1);
+    }
+    cpu = object_new_with_class(class);
+    object_property_add_child(OBJECT(s), "cpu[*]", cpu);
+    object_property_set_uint(cpu, "mp-affinity",
+                             coresight_fdt_address(fdt, node, 0), &error_fatal);
+    object_property_set_uint(cpu, "cntfrq", COUNTER_HZ, &error_fatal);
+    object_property_set_bool(cpu, "has_el3", false, &error_fatal);
+    object_property_set_bool(cpu, "has_el2", false, &error_fatal);
+    qdev_realize(DEVICE(cpu), NULL, &error_fatal);
+    object_unref(cpu);
+}
+
+/*
+ * The boot CPU comes first and the others follow in the order of the tree, so
+ * that QEMU numbers them as Linux does. They share translated code whatever
+ * their type, which suits cores with the same features.
+ */
+static void create_cpus(VBoardState *s, const void *fdt)
+{
+    g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(int));
+    int node;
+
+    fdt_for_each_subnode(node, fdt, fdt_path_offset(fdt, "/cpus")) {
+        if (g_strcmp0(fdt_getprop(fdt, node, "device_type", NULL), "cpu")) {
+            continue;
+        }
+        if (fdt_getprop(fdt, node, "vboard,boot-cpu", NULL)) {
+            g_array_prepend_val(nodes, node);
+        } else {
+            g_array_append_val(nodes, node);
+        }
+    }
+    if (nodes->len != MACHINE(s)->smp.cpus) {
+        error_report("the device tree has %u CPUs, but -smp asks for %u",
+                     nodes->len, MACHINE(s)->smp.cpus);
+        exit(1);
+    }
+    for (unsigned i = 0; i < nodes->len; i++) {
+        create_cpu(s, fdt, g_array_index(nodes, int, i));
+    }
+}
+
+static void connect_cpu(VBoardState *s, int n, int cpus)
+{
+    static const int timer_irqs[] = {
+        [GTIMER_PHYS] = ARCH_TIMER_NS_EL1_IRQ,
+        [GTIMER_VIRT] = ARCH_TIMER_VIRT_IRQ,
+        [GTIMER_HYP] = ARCH_TIMER_NS_EL2_IRQ,
+        [GTIMER_SEC] = ARCH_TIMER_S_EL1_IRQ,
+    };
+    static const int lines[] = {
+        ARM_CPU_IRQ, ARM_CPU_FIQ, ARM_CPU_VIRQ, ARM_CPU_VFIQ,
+    };
+    DeviceState *cpu = DEVICE(qemu_get_cpu(n));
+    int private = SPIS + n * GIC_INTERNAL;
+
+    for (int i = 0; i < ARRAY_SIZE(timer_irqs); i++) {
+        qdev_connect_gpio_out(cpu, i, qdev_get_gpio_in(s->gic,
+                                                       private + timer_irqs[i]));
+    }
+    qdev_connect_gpio_out_named(cpu, "pmu-interrupt", 0,
+                                qdev_get_gpio_in(s->gic,
+                                                 private + VIRTUAL_PMU_IRQ));
+    for (int i = 0; i < ARRAY_SIZE(lines); i++) {
+        sysbus_connect_irq(SYS_BUS_DEVICE(s->gic), i * cpus + n,
+                           qdev_get_gpio_in(cpu, lines[i]));
+    }
+}
+
+static void create_gic(VBoardState *s, const void *fdt)
+{
+    int node = next_compatible(fdt, -1, "arm,gic-v3");
+    int cpus = MACHINE(s)->smp.cpus;
+    QList *redistributors = qlist_new();
+
+    if (node < 0) {
+        error_report("the device tree has no arm,gic-v3");
+        exit(1);
+    }
+    qlist_append_int(redistributors, cpus);
+    s->gic = qdev_new(gicv3_class_name());
+    qdev_prop_set_uint32(s->gic, "num-cpu", cpus);
+    qdev_prop_set_uint32(s->gic, "num-irq", SPIS + GIC_INTERNAL);
+    qdev_prop_set_array(s->gic, "redist-region-count", redistributors);
+    sysbus_realize_and_unref(SYS_BUS_DEVICE(s->gic), &error_fatal);
+    for (int i = 0; i < 2; i++) {
+        sysbus_mmio_map(SYS_BUS_DEVICE(s->gic), i,
+                        coresight_fdt_address(fdt, node, i));
+    }
+    for (int n = 0; n < cpus; n++) {
+        connect_cpu(s, n, cpus);
+    }
+}
+
+static qemu_irq interrupt_of(VBoardState *s, const void *fdt, int node)
+{
+    int len;
+    const fdt32_t *cells = fdt_getprop(fdt, node, "interrupts", &len);
+
+    if (!cells || len < 3 * sizeof(*cells) || cells[0] ||
+        fdt32_to_cpu(cells[1]) >= SPIS) {
+        error_report("device tree: %s needs an SPI below %d",
+                     fdt_get_name(fdt, node, NULL), SPIS);
+        exit(1);
+    }
+    return qdev_get_gpio_in(s->gic, fdt32_to_cpu(cells[1]));
+}
+
+static void create_devices(VBoardState *s, const void *fdt)
+{
+    CSSystem *trace = coresight_create(OBJECT(s), fdt, s->violations,
+                                       s->tolerate_mainline);
+    int uarts = 0;
+
+    FOR_EACH_COMPATIBLE(node, fdt, "vboard,control") {
+        coresight_create_control(trace, coresight_fdt_address(fdt, node, 0));
+    }
+    FOR_EACH_COMPATIBLE(node, fdt, "arm,pl011") {
+        pl011_create(coresight_fdt_address(fdt, node, 0),
+                     interrupt_of(s, fdt, node), serial_hd(uarts++));
+    }
+    FOR_EACH_COMPATIBLE(node, fdt, "virtio,mmio") {
+        sysbus_create_simple("virtio-mmio", coresight_fdt_address(fdt, node, 0),
+                             interrupt_of(s, fdt, node));
+    }
+}
+
+static void vboard_init(MachineState *machine)
+{
+    VBoardState *s = VBOARD_MACHINE(machine);
+    g_autofree void *fdt = NULL;
+    int size;
+
+    if (!machine->dtb) {
+        error_report("this board is built from a device tree: give -dtb");
+        exit(1);
+    }
+    fdt = load_device_tree(machine->dtb, &size);
+    if (!fdt) {
+        exit(1);
+    }
+    memory_region_add_subregion(get_system_memory(), RAM_BASE, machine->ram);
+    create_cpus(s, fdt);
+    create_gic(s, fdt);
+    create_devices(s, fdt);
+
+    s->boot.ram_size = machine->ram_size;
+    s->boot.loader_start = RAM_BASE;
+    s->boot.board_id = -1;
+    s->boot.psci_conduit = QEMU_PSCI_CONDUIT_SMC;
+    arm_load_kernel(ARM_CPU(first_cpu), machine, &s->boot);
+}
+
+static void set_violations(Object *obj, const char *value, Error **errp)
+{
+    VBoardState *s = VBOARD_MACHINE(obj);
+
+    g_free(s->violations);
+    s->violations = g_strdup(value);
+}
+
+static void set_tolerate_mainline(Object *obj, bool value, Error **errp)
+{
+    VBOARD_MACHINE(obj)->tolerate_mainline = value;
+}
+
+static void vboard_class_init(ObjectClass *klass, void *data)
+{
+    MachineClass *mc = MACHINE_CLASS(klass);
+
+    mc->desc = "Board with CoreSight trace, built from a device tree";
+    mc->init = vboard_init;
+    mc->max_cpus = MAX_CPUS;
+    mc->default_cpu_type = ARM_CPU_TYPE_NAME("cortex-a53");
+    mc->default_ram_id = "vboard.ram";
+    mc->default_ram_size = 2 * GiB;
+    mc->minimum_page_bits = 12;
+    mc->no_cdrom = mc->no_floppy = mc->no_parallel = true;
+
+    object_class_property_add_str(klass, "violations", NULL, set_violations);
+    object_class_property_set_description(klass, "violations",
+        "File to which broken hardware rules are appended");
+    object_class_property_add_bool(klass, "tolerate-mainline", NULL,
+                                   set_tolerate_mainline);
+    object_class_property_set_description(klass, "tolerate-mainline",
+        "Only note the rules that Linux's own CoreSight driver breaks");
+}
+
+static const TypeInfo vboard_types[] = {
+    {
+        .name = TYPE_VBOARD_MACHINE,
+        .parent = TYPE_MACHINE,
+        .instance_size = sizeof(VBoardState),
+        .class_init = vboard_class_init,
+    },
+};
+
+DEFINE_TYPES(vboard_types)

@@ -1,0 +1,77 @@
+/*
+ * Arm CoreSight: the trace bus between components
+ *
+ * Bytes travel in bursts under the ID of their source. A burst moves only as
+ * far as there is room for it, which is how back-pressure reaches a tracer.
+ * An output that leads nowhere discards.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "component.h"
+
+size_t cs_room(CSComponent *c, unsigned port, uint8_t id)
+{
+    CSLink *link = &c->out[port];
+
+    return link->peer ? link->peer->class->room(link->peer, link->port, id)
+                      : SIZE_MAX;
+}
+
+void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
+             size_t len)
+{
+    CSLink *link = &c->out[port];
+
+    c->system->transfers++;
+    if (link->peer) {
+        link->peer->bytes += len;
+        link->peer->class->accept(link->peer, link->port, id, data, len);
+    } else {
+        c->discarded += len;
+    }
+}
+
+size_t cs_offer(CSComponent *c, uint8_t id, const uint8_t *data, size_t len)
+{
+    size_t sent = 0;
+
+    while (sent < len) {
+        size_t burst = MIN(len - sent, cs_room(c, 0, id));
+
+        if (!burst) {
+            c->system->stalled = true;
+            break;
+        }
+        cs_send(c, 0, id, data + sent, burst);
+        sent += burst;
+    }
+    return sent;
+}
+
+bool cs_flush_input(CSComponent *c, unsigned port)
+{
+    CSComponent *peer = c->in[port].peer;
+
+    return !peer || !peer->class->flush || peer->class->flush(peer);
+}
+
+void cs_retry_stalled(CSSystem *system)
+{
+    while (system->stalled) {
+        uint64_t before = system->transfers;
+
+        system->stalled = false;
+        for (unsigned i = 0; i < system->components->len; i++) {
+            CSComponent *c = g_ptr_array_index(system->components, i);
+
+            if (c->class->retry) {
+                c->class->retry(c);
+            }
+        }
+        if (system->transfers == before) {
+            break;
+        }
+    }
+}

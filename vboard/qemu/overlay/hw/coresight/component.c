@@ -1,0 +1,282 @@
+/*
+ * Arm CoreSight: register access and the management registers
+ *
+ * Integration mode is not modelled. Blocks reset locked, as SoC-400 parts are
+ * taken to. Time is counted in accesses to a block, so that a driver which
+ * does not poll fails on every run and not just on a fast host.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "migration/vmstate.h"
+#include "component.h"
+
+REG32(ITCTRL, 0xf00)
+REG32(CLAIMSET, 0xfa0)
+REG32(CLAIMCLR, 0xfa4)
+REG32(DEVAFF0, 0xfa8)
+REG32(DEVAFF1, 0xfac)
+REG32(LAR, 0xfb0)
+REG32(LSR, 0xfb4)
+    FIELD(LSR, PRESENT, 0, 1)
+    FIELD(LSR, LOCKED, 1, 1)
+REG32(AUTHSTATUS, 0xfb8)
+REG32(DEVARCH, 0xfbc)
+REG32(DEVID, 0xfc8)
+REG32(DEVTYPE, 0xfcc)
+REG32(PIDR4, 0xfd0)
+REG32(PIDR7, 0xfdc)
+REG32(PIDR0, 0xfe0)
+REG32(PIDR3, 0xfec)
+REG32(CIDR0, 0xff0)
+REG32(CIDR3, 0xffc)
+
+#define BLOCK_SIZE_BYTES 0x1000
+#define UNLOCK_KEY 0xc5acce55
+#define CLAIM_TAGS 0xf
+#define COMPONENT_ID 0xb105900d
+#define DESIGNER_ARM 0xbb000
+#define DESIGNER_ARM_CONTINUATION 4
+
+uint32_t cs_junk(CSComponent *c)
+{
+    return g_rand_int(c->system->junk);
+}
+
+bool cs_settled(unsigned *delay)
+{
+    if (*delay) {
+        --*delay;
+        return false;
+    }
+    return true;
+}
+
+void cs_reset_management(CSComponent *c)
+{
+    c->locked = true;
+    c->claim = 0;
+}
+
+static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
+{
+    uint32_t pid = c->revision << 20 | DESIGNER_ARM | c->part;
+
+    switch (offset) {
+    case A_ITCTRL:
+        *value = 0;
+        break;
+    case A_CLAIMSET:
+        *value = CLAIM_TAGS;
+        break;
+    case A_CLAIMCLR:
+        *value = c->claim;
+        break;
+    case A_DEVAFF0:
+        *value = c->devaff;
+        break;
+    case A_DEVAFF1:
+        *value = c->devaff >> 32;
+        break;
+    case A_LSR:
+        *value = FIELD_DP32(R_LSR_PRESENT_MASK, LSR, LOCKED, c->locked);
+        break;
+    case A_AUTHSTATUS:
+        *value = c->authstatus;
+        break;
+    case A_DEVARCH:
+        *value = c->devarch;
+        break;
+    case A_DEVID:
+        *value = c->devid;
+        break;
+    case A_DEVTYPE:
+        *value = c->devtype;
+        break;
+    case A_PIDR4 ... A_PIDR7:
+        *value = offset == A_PIDR4 ? DESIGNER_ARM_CONTINUATION : 0;
+        break;
+    case A_PIDR0 ... A_PIDR3:
+        *value = extract32(pid, (offset - A_PIDR0) * 2, 8);
+        break;
+    case A_CIDR0 ... A_CIDR3:
+        *value = extract32(COMPONENT_ID, (offset - A_CIDR0) * 2, 8);
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+static bool management_write(CSComponent *c, hwaddr offset, uint32_t value)
+{
+    switch (offset) {
+    case A_ITCTRL:
+        if (value & 1) {
+            cs_violation(c, "integration mode is not modelled");
+        }
+        break;
+    case A_CLAIMSET:
+        c->claim |= value & CLAIM_TAGS;
+        break;
+    case A_CLAIMCLR:
+        c->claim &= ~value;
+        break;
+    case A_LAR:
+        c->locked = value != UNLOCK_KEY;
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+static uint32_t read_word(CSComponent *c, hwaddr offset)
+{
+    uint32_t value = 0;
+
+    if (offset >= A_ITCTRL ? !management_read(c, offset, &value)
+                           : !c->class->read(c, offset, &value)) {
+        cs_violation(c, "read of 0x%03" HWADDR_PRIx
+                     ", which is no readable register", offset);
+    }
+    return value;
+}
+
+static void write_word(CSComponent *c, hwaddr offset, uint32_t value)
+{
+    CSComponentClass *class = c->class;
+
+    if (c->locked && offset != A_LAR) {
+        bool known = class->mainline_skips_unlock &&
+                     class->mainline_skips_unlock(offset);
+
+        (known ? cs_mainline_violation : cs_violation)
+            (c, "write to 0x%03" HWADDR_PRIx " while locked", offset);
+    } else if (offset >= A_ITCTRL ? !management_write(c, offset, value)
+                                  : !class->write(c, offset, value)) {
+        cs_violation(c, "write to 0x%03" HWADDR_PRIx
+                     ", which is no writable register", offset);
+    }
+}
+
+static bool access_allowed(CSComponent *c, hwaddr offset, unsigned size)
+{
+    CSComponentClass *class = c->class;
+    bool wide = size == 8 && class->wide && class->wide(c, offset);
+
+    if ((size != 4 && !wide) || !QEMU_IS_ALIGNED(offset, size)) {
+        cs_violation(c, "%u-byte access to 0x%03" HWADDR_PRIx, size, offset);
+        return false;
+    }
+    if (class->powered && !class->powered(c, offset)) {
+        cs_violation(c, "access to 0x%03" HWADDR_PRIx " without power", offset);
+        return false;
+    }
+    return true;
+}
+
+static void end_access(CSComponent *c)
+{
+    cs_retry_stalled(c->system);
+    if (c->class->tick) {
+        c->class->tick(c);
+        cs_retry_stalled(c->system);
+    }
+}
+
+static uint64_t component_read(void *opaque, hwaddr offset, unsigned size)
+{
+    CSComponent *c = opaque;
+    uint64_t value = 0;
+
+    QEMU_LOCK_GUARD(&c->system->lock);
+    c->reads++;
+    if (access_allowed(c, offset, size)) {
+        value = read_word(c, offset);
+        if (size == 8) {
+            value = deposit64(value, 32, 32, read_word(c, offset + 4));
+        }
+        end_access(c);
+    }
+    return value;
+}
+
+static void component_write(void *opaque, hwaddr offset, uint64_t value,
+                            unsigned size)
+{
+    CSComponent *c = opaque;
+
+    QEMU_LOCK_GUARD(&c->system->lock);
+    c->writes++;
+    if (access_allowed(c, offset, size)) {
+        write_word(c, offset, value);
+        if (size == 8) {
+            write_word(c, offset + 4, value >> 32);
+        }
+        end_access(c);
+    }
+}
+
+/* Every access gets through, so that a bad one can be reported. */
+static const MemoryRegionOps component_ops = {
+    .read = component_read,
+    .write = component_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+    .valid = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
+    .impl = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
+};
+
+static void component_reset(DeviceState *dev)
+{
+    CSComponent *c = CS_COMPONENT(dev);
+
+    QEMU_LOCK_GUARD(&c->system->lock);
+    cs_reset_management(c);
+    if (c->class->reset) {
+        c->class->reset(c);
+    }
+}
+
+static void component_realize(DeviceState *dev, Error **errp)
+{
+    CSComponent *c = CS_COMPONENT(dev);
+
+    c->tolerated = g_hash_table_new(NULL, NULL);
+    if (!c->is_static) {
+        /* The execution recorder knows a tracer by the name of this region. */
+        memory_region_init_io(&c->iomem, OBJECT(c), &component_ops, c,
+                              object_get_typename(OBJECT(c)),
+                              BLOCK_SIZE_BYTES);
+        sysbus_init_mmio(SYS_BUS_DEVICE(c), &c->iomem);
+    }
+}
+
+static const VMStateDescription component_vmstate = {
+    .name = TYPE_CS_COMPONENT,
+    .unmigratable = true,
+};
+
+static void component_class_init(ObjectClass *klass, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(klass);
+
+    dc->realize = component_realize;
+    dc->vmsd = &component_vmstate;
+    dc->user_creatable = false;
+    device_class_set_legacy_reset(dc, component_reset);
+}
+
+static const TypeInfo component_types[] = {
+    {
+        .name = TYPE_CS_COMPONENT,
+        .parent = TYPE_SYS_BUS_DEVICE,
+        .abstract = true,
+        .instance_size = sizeof(CSComponent),
+        .class_size = sizeof(CSComponentClass),
+        .class_init = component_class_init,
+    },
+};
+
+DEFINE_TYPES(component_types)

@@ -1,0 +1,180 @@
+/*
+ * Arm CoreSight: what all components share
+ *
+ * One lock, the system's, covers every component. Register accesses take it
+ * inside the BQL, and a tracer takes it without the BQL to hand on its bytes.
+ * Unless it says otherwise, each function and method here runs on a CPU's
+ * thread and needs the system lock.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_COMPONENT_H
+#define HW_CORESIGHT_COMPONENT_H
+
+#include "hw/coresight/coresight.h"
+#include "hw/registerfields.h"
+#include "hw/sysbus.h"
+#include "qemu/lockable.h"
+
+#define TYPE_CS_COMPONENT "coresight-component"
+#define TYPE_CS_ETM "coresight-etm"
+#define TYPE_CS_FUNNEL "coresight-funnel"
+#define TYPE_CS_REPLICATOR "coresight-replicator"
+#define TYPE_CS_STM "coresight-stm"
+#define TYPE_CS_TMC "coresight-tmc"
+#define TYPE_CS_TPIU "coresight-tpiu"
+
+OBJECT_DECLARE_TYPE(CSComponent, CSComponentClass, CS_COMPONENT)
+
+#define CS_INPUTS 8
+#define CS_OUTPUTS 2
+
+/* Trace IDs from here on, and 0, belong to no source. */
+#define CS_ID_RESERVED 0x70
+
+struct CSSystem {
+    QemuMutex lock;
+    GPtrArray *components;
+    GRand *junk;
+
+    unsigned settle;            /* accesses for which a status bit lags */
+    bool funnel_stall;          /* a closed port stalls; else it discards */
+    bool stalled;               /* some component waits for room */
+    uint64_t transfers;
+
+    FILE *log;
+    bool tolerate_mainline;
+    bool expecting;             /* violations go to @expected instead */
+    GString *expected;
+    uint64_t violations;
+    uint64_t tolerated;
+};
+
+typedef struct CSLink {
+    CSComponent *peer;
+    unsigned port;              /* the peer's */
+} CSLink;
+
+struct CSComponent {
+    SysBusDevice parent_obj;
+
+    CSComponentClass *class;
+    CSSystem *system;
+    MemoryRegion iomem;
+    char *name;
+    bool is_static;             /* it has no registers */
+    CSLink in[CS_INPUTS];
+    CSLink out[CS_OUTPUTS];
+
+    uint32_t part;
+    uint32_t revision;
+    uint32_t devarch;
+    uint32_t devid;
+    uint32_t devtype;
+    uint32_t authstatus;
+    uint64_t devaff;
+
+    bool locked;
+    uint32_t claim;
+
+    uint64_t reads;
+    uint64_t writes;
+    uint64_t bytes;
+    uint64_t discarded;
+    uint64_t overflows;
+    GHashTable *tolerated;      /* the kinds already logged */
+};
+
+struct CSComponentClass {
+    SysBusDeviceClass parent_class;
+
+    unsigned inputs;
+    unsigned outputs;
+
+    /* Set the IDs and sizes from @node. Runs once, with only the BQL. */
+    void (*configure)(CSComponent *c, const void *fdt, int node);
+    void (*reset)(CSComponent *c);
+
+    /* Registers below the management ones. False: there is no such access. */
+    bool (*read)(CSComponent *c, hwaddr offset, uint32_t *value);
+    bool (*write)(CSComponent *c, hwaddr offset, uint32_t value);
+    /* Optional: whether @offset has power, and whether it is 64 bits wide. */
+    bool (*powered)(CSComponent *c, hwaddr offset);
+    bool (*wide)(CSComponent *c, hwaddr offset);
+    /* Optional: whether mainline writes @offset without unlocking. */
+    bool (*mainline_skips_unlock)(hwaddr offset);
+    /* Optional: a register access has ended, so time has passed. */
+    void (*tick)(CSComponent *c);
+
+    /* How many bytes from source @id input @port can take now. */
+    size_t (*room)(CSComponent *c, unsigned port, uint8_t id);
+    /* Take bytes for which there is room. */
+    void (*accept)(CSComponent *c, unsigned port, uint8_t id,
+                   const uint8_t *data, size_t len);
+    /* Send on all that is held here and upstream. False: not yet. */
+    bool (*flush)(CSComponent *c);
+    /* Optional: there may be room downstream again. */
+    void (*retry)(CSComponent *c);
+
+    /* Optional: describe the live state with cs_report(). */
+    void (*describe)(CSComponent *c, GString *out);
+};
+
+/* component.c */
+
+/* Return the value of a register whose reset value is unknown. */
+uint32_t cs_junk(CSComponent *c);
+
+/* From a tick: count one access off @delay, or return true if none is left. */
+bool cs_settled(unsigned *delay);
+
+/* Lock @c and clear its claim tags, as a reset or a loss of power does. */
+void cs_reset_management(CSComponent *c);
+
+/* atb.c */
+
+/* Return how many bytes from source @id output @port of @c can send now. */
+size_t cs_room(CSComponent *c, unsigned port, uint8_t id);
+
+/* Send bytes for which cs_room() has just found room. */
+void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
+             size_t len);
+
+/*
+ * Send as much as fits through output 0, and return how much that was. If any
+ * is left, the retry method is called once there may be more room.
+ */
+size_t cs_offer(CSComponent *c, uint8_t id, const uint8_t *data, size_t len);
+
+/* Flush whatever feeds input @port. False if trace is still held up there. */
+bool cs_flush_input(CSComponent *c, unsigned port);
+
+/* Let everything that waits for room try again. */
+void cs_retry_stalled(CSSystem *system);
+
+/* violation.c */
+
+/* Report that software broke a rule of @c. */
+void cs_violation(CSComponent *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The same for a rule that Linux's own driver breaks: it can be tolerated. */
+void cs_mainline_violation(CSComponent *c, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+
+/* control.c */
+
+/* Append the line "COMPONENT.@name VALUE" to @out. */
+void cs_report(CSComponent *c, GString *out, const char *name,
+               const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* fdt.c: for configure methods */
+
+/* Return the one-cell property @name of @node, or @fallback without it. */
+uint32_t cs_fdt_cell(const void *fdt, int node, const char *name,
+                     uint32_t fallback);
+
+/* Say what is wrong with @node, and exit. */
+G_NORETURN void cs_fdt_error(const void *fdt, int node, const char *what);
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * Arm ETMv4: the packet encoder and its FIFO
+ *
+ * The functions run in any context, under whatever lock guards the encoder.
+ * The caller sees to it that the FIFO has room.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_ETM_PACKET_H
+#define HW_CORESIGHT_ETM_PACKET_H
+
+#define ETM_FIFO_SIZE 256
+#define ETM_ADDRESS_HISTORY 3
+#define ETM_MAX_ATOMS 24
+
+/* For cycle counts that are too large or have no start. */
+#define ETM_CYCLES_UNKNOWN UINT32_MAX
+
+typedef struct ETMEncoder {
+    uint32_t atoms;             /* not yet in a packet; bit 0 is the oldest */
+    unsigned atom_count;
+    unsigned level;
+    unsigned since_sync;
+    uint64_t history[ETM_ADDRESS_HISTORY];
+    uint64_t timestamp;
+    bool timestamp_sent;
+    uint8_t fifo[ETM_FIFO_SIZE];
+} ETMEncoder;
+
+/* The fields of a context packet. The IDs are left out unless asked for. */
+typedef struct ETMContextFields {
+    uint8_t el;
+    bool with_vmid;
+    bool with_id;
+    uint32_t id;
+} ETMContextFields;
+
+/* Turn the oldest waiting atoms into one packet. */
+void etm_packet_atoms(ETMEncoder *e);
+
+/* Turn all waiting atoms into packets. Each function below does that first. */
+void etm_packet_flush(ETMEncoder *e);
+
+/* A-sync and Trace Info. A @cycle_threshold of 0 means no cycle counts. */
+void etm_packet_sync(ETMEncoder *e, unsigned cycle_threshold);
+
+/* The packets of the same names, each in its shortest form. */
+void etm_packet_trace_on(ETMEncoder *e);
+void etm_packet_overflow(ETMEncoder *e);
+void etm_packet_address(ETMEncoder *e, uint64_t address);
+void etm_packet_context(ETMEncoder *e, const ETMContextFields *context);
+void etm_packet_address_context(ETMEncoder *e, uint64_t address,
+                                const ETMContextFields *context);
+void etm_packet_exception_return(ETMEncoder *e);
+
+/* An exception. With @is_target, @address is also where the last branch led. */
+void etm_packet_exception(ETMEncoder *e, unsigned type, uint64_t address,
+                          bool is_target);
+
+/* A cycle count, given as its excess over the threshold, or as unknown. */
+void etm_packet_cycles(ETMEncoder *e, uint32_t excess);
+
+/* A timestamp, with the cycles since the last count unless those are unknown */
+void etm_packet_timestamp(ETMEncoder *e, uint64_t time, uint32_t cycles);
+
+/* Note one branch, taken or not. */
+static inline void etm_packet_atom(ETMEncoder *e, bool taken)
+{
+    e->atoms |= (uint32_t)taken << e->atom_count;
+    if (++e->atom_count == ETM_MAX_ATOMS) {
+        etm_packet_atoms(e);
+    }
+}
+
+#endif

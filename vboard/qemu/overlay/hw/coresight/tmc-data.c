@@ -1,0 +1,332 @@
+/*
+ * Arm CoreSight Trace Memory Controller: the way of the data
+ *
+ * Trace waits in three places until enough follows or a flush comes: in the
+ * formatter's unfinished frame, in an ETR's write buffer, and in an ETF that
+ * is a hardware FIFO.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/address-spaces.h"
+#include "qemu/rcu.h"
+#include "tmc.h"
+
+FIELD(ENTRY, TYPE, 0, 2)
+FIELD(ENTRY, PAGE, 4, 28)
+
+enum { ENTRY_INVALID, ENTRY_LAST, ENTRY_PAGE, ENTRY_TABLE };
+
+#define SG_PAGE 0x1000
+#define MAX_TABLE_HOPS 16
+
+#define BURST_HEADER 2
+#define FIFO_HOLD 256
+
+static void memory_error(CSTmc *s)
+{
+    s->memory_error = true;
+    if (s->state == TMC_RUNNING) {
+        s->state = TMC_STOPPING;
+    }
+}
+
+static bool dma(CSTmc *s, uint64_t address, void *data, size_t len, bool write)
+{
+    hwaddr offset, span = len;
+    MemoryRegion *mr;
+
+    if (s->memory_error) {
+        return false;
+    }
+    RCU_READ_LOCK_GUARD();
+    mr = address_space_translate(&address_space_memory, address, &offset, &span,
+                                 write, MEMTXATTRS_UNSPECIFIED);
+    if (!memory_region_is_ram(mr) || span < len) {
+        cs_violation(&s->parent_obj, "DMA %s outside RAM, at 0x%" PRIx64,
+                     write ? "write" : "read", address);
+        memory_error(s);
+        return false;
+    }
+    address_space_rw(&address_space_memory, address, MEMTXATTRS_UNSPECIFIED,
+                     data, len, write);
+    return true;
+}
+
+static uint64_t entry_address(uint32_t entry)
+{
+    return (uint64_t)FIELD_EX32(entry, ENTRY, PAGE) * SG_PAGE;
+}
+
+/* Fetch the next entry that names a page, following links between tables. */
+static void prefetch(CSTmc *s, TMCPointer *p)
+{
+    for (int hops = 0; hops < MAX_TABLE_HOPS; hops++) {
+        uint64_t at = p->next_entry;
+        uint32_t entry;
+        unsigned type;
+
+        if (!dma(s, at, &entry, sizeof(entry), false)) {
+            return;
+        }
+        p->prefetched = le32_to_cpu(entry);
+        p->next_entry += sizeof(entry);
+        type = FIELD_EX32(p->prefetched, ENTRY, TYPE);
+        if (type == ENTRY_TABLE) {
+            p->next_entry = entry_address(p->prefetched);
+        } else if (type == ENTRY_LAST) {
+            p->next_entry = s->dba;
+            return;
+        } else if (type == ENTRY_PAGE && p->next_entry % SG_PAGE) {
+            return;
+        } else {
+            break;
+        }
+    }
+    cs_violation(&s->parent_obj, "bad scatter-gather entry 0x%08x",
+                 p->prefetched);
+    memory_error(s);
+}
+
+static void next_page(CSTmc *s, TMCPointer *p)
+{
+    p->address = entry_address(p->prefetched);
+    p->on_last_page = FIELD_EX32(p->prefetched, ENTRY, TYPE) == ENTRY_LAST;
+    prefetch(s, p);
+}
+
+static uint64_t base(CSTmc *s)
+{
+    return s->kind == TMC_ETR ? s->dba : 0;
+}
+
+/* Return how many bytes lie together from @p on. */
+static uint64_t contiguous(CSTmc *s, const TMCPointer *p)
+{
+    return s->scatter_gather ? SG_PAGE - p->address % SG_PAGE
+                             : base(s) + s->size - p->address;
+}
+
+/* Move over @len contiguous bytes, and return whether @p has wrapped. */
+static bool advance(CSTmc *s, TMCPointer *p, size_t len)
+{
+    bool wraps = !s->scatter_gather || p->on_last_page;
+
+    if (len < contiguous(s, p)) {
+        p->address += len;
+        return false;
+    }
+    if (s->scatter_gather) {
+        next_page(s, p);
+    } else {
+        p->address = base(s);
+    }
+    return wraps;
+}
+
+static void account_write(CSTmc *s, size_t len, bool wraps)
+{
+    if (s->mode != TMC_CIRCULAR) {
+        s->level += len;
+        return;
+    }
+    if (!s->wrapped) {
+        s->level += len;
+    }
+    if (wraps) {
+        s->parent_obj.overflows++;
+        s->wrapped = true;
+        if (!s->scatter_gather) {
+            s->level = s->size;
+        }
+    }
+    if (s->wrapped) {
+        s->read = s->write;
+    }
+}
+
+static void write_pending(CSTmc *s)
+{
+    size_t done = 0;
+
+    while (done < s->pending_len) {
+        size_t len = MIN(s->pending_len - done, contiguous(s, &s->write));
+
+        if (s->kind != TMC_ETR) {
+            memcpy(s->ram + s->write.address, s->pending + done, len);
+        } else if (!dma(s, s->write.address, s->pending + done, len, true)) {
+            s->parent_obj.discarded += s->pending_len - done;
+            break;
+        }
+        account_write(s, len, advance(s, &s->write, len));
+        done += len;
+    }
+    s->pending_len = 0;
+}
+
+static void store_frame(CSFormatter *f, const uint8_t *frame)
+{
+    CSTmc *s = container_of(f, CSTmc, formatter);
+
+    memcpy(s->pending + s->pending_len, frame, CS_FRAME_SIZE);
+    s->pending_len += CS_FRAME_SIZE;
+    if (s->kind != TMC_ETR || s->pending_len == sizeof(s->pending)) {
+        write_pending(s);
+    }
+}
+
+uint32_t tmc_data_read(CSTmc *s)
+{
+    uint32_t word;
+
+    write_pending(s);
+    if (!s->level) {
+        return UINT32_MAX;
+    }
+    if (s->kind != TMC_ETR) {
+        memcpy(&word, s->ram + s->read.address, sizeof(word));
+    } else if (!dma(s, s->read.address, &word, sizeof(word), false)) {
+        return UINT32_MAX;
+    }
+    advance(s, &s->read, sizeof(word));
+    s->level -= sizeof(word);
+    return le32_to_cpu(word);
+}
+
+uint64_t tmc_data_level(CSTmc *s)
+{
+    uint64_t level = s->level + s->pending_len;
+
+    if (s->mode == TMC_HARDWARE_FIFO) {
+        return QEMU_ALIGN_UP(fifo8_num_used(&s->fifo), 4);
+    }
+    return s->scatter_gather ? level : MIN(level, s->size);
+}
+
+/* Send the hardware FIFO downstream, and return whether it is empty. */
+static bool forward(CSTmc *s)
+{
+    while (!fifo8_is_empty(&s->fifo)) {
+        const uint8_t *data;
+        uint32_t len, sent;
+
+        if (!s->burst_left) {
+            s->burst_id = fifo8_pop(&s->fifo);
+            s->burst_left = fifo8_pop(&s->fifo);
+        }
+        data = fifo8_peek_bufptr(&s->fifo, s->burst_left, &len);
+        sent = cs_offer(&s->parent_obj, s->burst_id, data, len);
+        fifo8_drop(&s->fifo, sent);
+        s->burst_left -= sent;
+        if (sent < len) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool forwarding(CSTmc *s)
+{
+    return s->state == TMC_RUNNING && s->mode == TMC_HARDWARE_FIFO;
+}
+
+static size_t free_frames(CSTmc *s)
+{
+    return (s->size - MIN(tmc_data_level(s), s->size)) / CS_FRAME_SIZE;
+}
+
+size_t tmc_room(CSComponent *c, unsigned port, uint8_t id)
+{
+    CSTmc *s = tmc(c);
+    size_t room;
+
+    if (s->state != TMC_RUNNING || s->mode == TMC_CIRCULAR) {
+        return SIZE_MAX;
+    }
+    if (s->mode == TMC_SOFTWARE_FIFO) {
+        return cs_formatter_room(&s->formatter, free_frames(s));
+    }
+    room = fifo8_num_free(&s->fifo);
+    return room > BURST_HEADER ? MIN(room - BURST_HEADER, UINT8_MAX) : 0;
+}
+
+void tmc_accept(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
+                size_t len)
+{
+    CSTmc *s = tmc(c);
+
+    if (s->state != TMC_RUNNING) {
+        c->discarded += len;
+        return;
+    }
+    if (s->mode == TMC_HARDWARE_FIFO) {
+        fifo8_push(&s->fifo, id);
+        fifo8_push(&s->fifo, len);
+        fifo8_push_all(&s->fifo, data, len);
+    } else {
+        cs_formatter_put(&s->formatter, id, data, len);
+    }
+    s->peak = MAX(s->peak, tmc_data_level(s));
+    tmc_retry(c);
+}
+
+void tmc_retry(CSComponent *c)
+{
+    CSTmc *s = tmc(c);
+
+    if (forwarding(s) && fifo8_num_used(&s->fifo) >= FIFO_HOLD) {
+        forward(s);
+    }
+}
+
+bool tmc_data_flush(CSTmc *s, bool stop)
+{
+    bool collected = cs_flush_input(&s->parent_obj, 0);
+
+    if (s->mode == TMC_HARDWARE_FIFO) {
+        return forward(s) && collected;
+    }
+    if (!collected || (s->mode == TMC_SOFTWARE_FIFO && s->formatter.dirty &&
+                       free_frames(s) < CS_FLUSH_FRAMES)) {
+        return false;
+    }
+    if (stop) {
+        cs_formatter_stop(&s->formatter);
+    } else {
+        cs_formatter_flush(&s->formatter);
+    }
+    write_pending(s);
+    return true;
+}
+
+/* A flush from downstream passes only through an ETF that is forwarding. */
+bool tmc_flush(CSComponent *c)
+{
+    return !forwarding(tmc(c)) || tmc_data_flush(tmc(c), false);
+}
+
+void tmc_data_abandon(CSTmc *s)
+{
+    s->parent_obj.discarded += s->pending_len + s->formatter.position +
+                               fifo8_num_used(&s->fifo);
+    s->pending_len = s->burst_left = 0;
+    fifo8_reset(&s->fifo);
+    cs_formatter_start(&s->formatter, s->formatter.bypass, store_frame);
+}
+
+void tmc_data_start(CSTmc *s)
+{
+    s->wrapped = s->memory_error = false;
+    s->level = s->peak = 0;
+    cs_formatter_start(&s->formatter, s->formatter.bypass, store_frame);
+
+    if (s->scatter_gather) {
+        s->write = (TMCPointer) { .next_entry = s->dba };
+        prefetch(s, &s->write);
+        next_page(s, &s->write);
+    } else if (s->kind == TMC_ETR) {
+        s->write.address = s->dba;
+    }
+    s->read = s->write;
+}

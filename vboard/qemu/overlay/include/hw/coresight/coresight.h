@@ -1,0 +1,34 @@
+/*
+ * Arm CoreSight: what a board needs to have a trace system
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_CORESIGHT_CORESIGHT_H
+#define HW_CORESIGHT_CORESIGHT_H
+
+#include "exec/hwaddr.h"
+
+typedef struct CSSystem CSSystem;
+
+/*
+ * Create, map and connect the components that @fdt describes, once the CPUs
+ * exist. Violations are appended to the file @violations, or go to stderr if
+ * that is NULL. Exits if the tree or the file is unusable. Needs the BQL.
+ */
+CSSystem *coresight_create(Object *parent, const void *fdt,
+                           const char *violations, bool tolerate_mainline);
+
+/* Map the device that vboard-ctl talks to at @base. Needs the BQL. */
+void coresight_create_control(CSSystem *system, hwaddr base);
+
+/*
+ * Return the address in entry @index of the "reg" of @node, whose parents
+ * must not translate addresses. Exits if there is none. Any context.
+ */
+hwaddr coresight_fdt_address(const void *fdt, int node, int index);
+
+/* Return whether @node has no "status" that disables it. Any context. */
+bool coresight_fdt_enabled(const void *fdt, int node);
+
+#endif

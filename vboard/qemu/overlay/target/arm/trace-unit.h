@@ -1,0 +1,88 @@
+/*
+ * The interface between an Arm CPU and its trace unit
+ *
+ * The CPU reports only the points at which the flow of instructions can
+ * change. Between two reports it ran straight through memory.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_ARM_TRACE_UNIT_H
+#define TARGET_ARM_TRACE_UNIT_H
+
+#include "target/arm/cpu-qom.h"
+
+typedef enum ARMTraceBranch {
+    ARM_TRACE_NOT_TAKEN,
+    ARM_TRACE_DIRECT,
+    ARM_TRACE_DIRECT_LINK,
+    ARM_TRACE_INDIRECT,
+    ARM_TRACE_INDIRECT_LINK,
+    ARM_TRACE_ISB,
+    ARM_TRACE_ERET,
+} ARMTraceBranch;
+
+/* The values are the exception types of the ETMv4 protocol. */
+typedef enum ARMTraceException {
+    ARM_TRACE_CALL = 0x2,
+    ARM_TRACE_TRAP = 0x3,
+    ARM_TRACE_SERROR = 0x4,
+    ARM_TRACE_INSN_DEBUG = 0x6,
+    ARM_TRACE_DATA_DEBUG = 0x7,
+    ARM_TRACE_ALIGNMENT = 0xa,
+    ARM_TRACE_INSN_FAULT = 0xb,
+    ARM_TRACE_DATA_FAULT = 0xc,
+    ARM_TRACE_IRQ = 0xe,
+    ARM_TRACE_FIQ = 0xf,
+} ARMTraceException;
+
+typedef struct ARMTraceContext {
+    uint32_t contextidr;
+    uint8_t el;
+    bool aarch64;
+} ARMTraceContext;
+
+/* The callbacks run on the CPU's thread, with or without the BQL. */
+typedef struct ARMTraceUnit ARMTraceUnit;
+struct ARMTraceUnit {
+    /* The instruction at @pc has completed, and @target is the next. */
+    void (*branch)(ARMTraceUnit *unit, uint64_t pc, uint64_t target,
+                   ARMTraceBranch kind);
+    /* An exception is being taken, which prefers to return to @pc. */
+    void (*exception)(ARMTraceUnit *unit, uint64_t pc, ARMTraceException type);
+    /* The exception has been taken, and execution goes on at @pc. */
+    void (*resume)(ARMTraceUnit *unit, uint64_t pc);
+    /* The CPU has asked for its power to be cut. The BQL is held. */
+    void (*power_down)(ARMTraceUnit *unit);
+};
+
+/*
+ * Give the CPU with @affinity its trace unit, before it runs, and return that
+ * CPU; or NULL if there is none or it already has a unit. Needs the BQL.
+ */
+ARMCPU *arm_trace_attach(uint64_t affinity, ARMTraceUnit *unit);
+
+/*
+ * Report branches at the exception levels in the bit mask @els. Exceptions
+ * and returns are reported at every level unless @els is 0. Needs the BQL.
+ */
+void arm_trace_watch(ARMCPU *cpu, unsigned els);
+
+/* Return the present context of @cpu. For the callbacks above only. */
+ARMTraceContext arm_trace_context(ARMCPU *cpu);
+
+/* Return the system counter. For the callbacks above only. */
+uint64_t arm_trace_time(ARMCPU *cpu);
+
+/* Return whether @cpu is switched on. Needs the BQL. */
+bool arm_trace_cpu_is_on(ARMCPU *cpu);
+
+/* Return the MPIDR_EL1 of @cpu. Any context. */
+uint64_t arm_trace_affinity(ARMCPU *cpu);
+
+/* The CPU's side of the callbacks of the same names: its thread, BQL held. */
+void arm_trace_exception(ARMCPU *cpu);
+void arm_trace_resume(ARMCPU *cpu);
+void arm_trace_power_down(ARMCPU *cpu);
+
+#endif
