@@ -104,7 +104,7 @@ make_ctl() {
 
 need_ctl() {
 	need_tools
-	ctl=$(cached ctl vboard-ctl "$tools $(digest vboard/ctl)" make_ctl)/vboard-ctl
+	ctl=$(cached ctl vboard-ctl "$tools $(digest vboard/ctl vboard/plugin/record.h)" make_ctl)/vboard-ctl
 }
 
 make_exact() {
@@ -114,7 +114,7 @@ make_exact() {
 need_exact() {
 	need_tools
 	exact=$(cached exact "the trace comparer" \
-		"$tools $(digest tests/exact vboard/plugin)" make_exact)/exact
+		"$tools $(digest tests/exact vboard/plugin/record.h)" make_exact)/exact
 }
 
 make_workloads() {

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The record of execution: how the guest asks for one, and what the file holds.
+ *
+ * The guest creates the file with a header, and shows the recorder the token in
+ * it. So it can have the host write only to a file that it could write itself.
+ *
+ * After the header come blocks and slices, little-endian, each padded to 8
+ * bytes. Blocks are numbered from 0 as they appear. The slices of one CPU are
+ * in order, and so are those of one thread.
+ */
+
+#ifndef VBOARD_RECORD_H
+#define VBOARD_RECORD_H
+
+#include <stdint.h>
+
+#define RECORD_MAGIC	0x3164726f63657276	/* "vrecord1" */
+
+/* movz xzr, #0xc5e7: does nothing, but as a branch's target hands over x0. */
+#define RECORD_CALL	0xd298bcff
+
+#define RECORD_USER	1
+#define RECORD_KERNEL	2
+
+enum record_state {
+	RECORD_REQUESTED,
+	RECORD_RUNNING,
+	RECORD_COMPLETE,
+	RECORD_FAILED,
+};
+
+/* What x0 points to. An empty path stops the record that has the token. */
+struct record_request {
+	uint64_t magic;
+	uint64_t token;
+	char path[4096];
+};
+
+struct record_header {
+	uint64_t magic;
+	uint64_t token;
+	uint32_t state;
+	uint32_t levels;		/* RECORD_USER, RECORD_KERNEL */
+};
+
+enum record_type {
+	RECORD_BLOCK = 1,
+	RECORD_SLICE,
+};
+
+/* Instructions that ran one after another. Their opcodes follow. */
+struct record_block {
+	uint16_t type;
+	uint16_t level;
+	uint32_t count;
+	uint64_t address;
+};
+
+/* The slice begins with the first instruction of a new program. */
+#define SLICE_EXEC	1
+/*
+ * The CPU's tracer was on: from the first branch after the store that enabled
+ * it up to the last branch before the store that disabled it.
+ */
+#define SLICE_TRACER_ON	2
+
+/*
+ * Blocks that one thread ran on one CPU. There follow @size bytes that give the
+ * step from each block's number to the next: zigzag-coded, seven bits to a
+ * byte, low bits first, with bit 7 set in all bytes but the last.
+ */
+struct record_slice {
+	uint16_t type;
+	uint16_t flags;
+	uint32_t cpu;
+	uint32_t tid;			/* CONTEXTIDR_EL1 */
+	uint32_t base;			/* the first step is from this number */
+	uint64_t size;
+	uint64_t user;			/* instructions, recorded or not */
+	uint64_t kernel;
+};
+
+#endif

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The file that a record goes to. */
+
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "writer.h"
+
+struct block {
+	const struct code *code;
+	uint64_t address;
+	uint32_t count;
+	uint32_t number;
+};
+
+static GMutex lock;
+static FILE *file;
+static char file_buffer[1 << 20];
+static struct record_header header;
+static GHashTable *codes;
+static GHashTable *blocks;
+
+static guint code_hash(const void *key)
+{
+	const struct code *code = key;
+	guint hash = code->level;
+
+	for (uint32_t i = 0; i < code->count; i++)
+		hash = hash * 31 + code->opcodes[i];
+	return hash;
+}
+
+static gboolean code_equal(const void *left, const void *right)
+{
+	const struct code *a = left, *b = right;
+
+	return a->level == b->level && a->count == b->count &&
+	       !memcmp(a->opcodes, b->opcodes, a->count * sizeof(*a->opcodes));
+}
+
+static guint block_hash(const void *key)
+{
+	const struct block *block = key;
+
+	return block->address / 4 * 31 + block->count;
+}
+
+static gboolean block_equal(const void *left, const void *right)
+{
+	const struct block *a = left, *b = right;
+
+	return a->code == b->code && a->address == b->address && a->count == b->count;
+}
+
+static bool is_requested(int fd, uint64_t token)
+{
+	return read(fd, &header, sizeof(header)) == sizeof(header) &&
+	       header.magic == RECORD_MAGIC && header.token == token &&
+	       header.state == RECORD_REQUESTED &&
+	       header.levels && header.levels <= (RECORD_USER | RECORD_KERNEL);
+}
+
+unsigned int writer_open(const struct record_request *request)
+{
+	struct stat status;
+	int fd;
+
+	/* Merely opening a device or a pipe can have effects. */
+	if (stat(request->path, &status) || !S_ISREG(status.st_mode))
+		return 0;
+	fd = open(request->path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return 0;
+	file = is_requested(fd, request->token) ? fdopen(fd, "r+") : NULL;
+	if (!file) {
+		close(fd);
+		return 0;
+	}
+	setvbuf(file, file_buffer, _IOFBF, sizeof(file_buffer));
+	codes = g_hash_table_new_full(code_hash, code_equal, g_free, NULL);
+	blocks = g_hash_table_new_full(block_hash, block_equal, g_free, NULL);
+	return header.levels;
+}
+
+static void set_state(enum record_state state)
+{
+	header.state = state;
+	if (pwrite(fileno(file), &header, sizeof(header), 0) != sizeof(header))
+		perror("vboard: cannot write the record");
+}
+
+void writer_begin(void)
+{
+	set_state(RECORD_RUNNING);
+}
+
+void writer_close(void)
+{
+	set_state(fflush(file) || ferror(file) ? RECORD_FAILED : RECORD_COMPLETE);
+	fclose(file);
+	g_hash_table_destroy(blocks);
+	g_hash_table_destroy(codes);
+}
+
+/* A failed write shows in ferror() at the end. */
+static void append(const void *head, size_t head_size, const void *body, size_t size)
+{
+	static const char padding[8];
+
+	fwrite(head, head_size, 1, file);
+	fwrite(body, size, 1, file);
+	fwrite(padding, -size % sizeof(padding), 1, file);
+}
+
+const struct code *writer_intern(struct code *code)
+{
+	const struct code *known;
+
+	g_mutex_lock(&lock);
+	known = g_hash_table_lookup(codes, code);
+	if (known)
+		g_free(code);
+	else
+		g_hash_table_add(codes, code);
+	g_mutex_unlock(&lock);
+	return known ? known : code;
+}
+
+uint32_t writer_block(const struct code *code, uint64_t address, uint32_t count)
+{
+	struct block key = { code, address, count, 0 }, *block;
+
+	g_mutex_lock(&lock);
+	block = g_hash_table_lookup(blocks, &key);
+	if (!block) {
+		struct record_block entry = { RECORD_BLOCK, code->level, count, address };
+
+		key.number = g_hash_table_size(blocks);
+		block = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(blocks, block);
+		append(&entry, sizeof(entry), code->opcodes, count * sizeof(*code->opcodes));
+	}
+	g_mutex_unlock(&lock);
+	return block->number;
+}
+
+void writer_slice(const struct record_slice *slice, const uint8_t *steps)
+{
+	g_mutex_lock(&lock);
+	append(slice, sizeof(*slice), steps, slice->size);
+	g_mutex_unlock(&lock);
+}
