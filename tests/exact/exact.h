@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * exact: compare a decoded recording with QEMU's record of execution.
+ *
+ * The program has one thread. A function that meets bad input or a mismatch
+ * says so and exits, and memory is freed by exiting.
+ */
+
+#ifndef EXACT_H
+#define EXACT_H
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "../../vboard/plugin/record.h"
+
+#define MAX_CPUS	1024
+#define MAX_TID		(1 << 22)
+#define TRACE_IDS	128
+#define ANY		UINT32_MAX	/* as a CPU or a thread */
+
+#define ARRAY(type)	struct { type *at; size_t count; }
+#define APPEND(array) \
+	((array).at = grow((array).at, (array).count, sizeof(*(array).at)), \
+	 &(array).at[(array).count++])
+#define FOR_EACH(item, array) \
+	for (__auto_type item = (array).at; item != (array).at + (array).count; item++)
+
+/* util.c */
+
+/* Exit with status 2 and with status 1. */
+_Noreturn void bad_input(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void mismatch(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Set the words that tell where in the recording a mismatch is. */
+void set_place(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Return @size zeroed bytes. */
+void *allocate(size_t size);
+
+/* Return @array, which holds @count items, with one more that is zeroed. */
+void *grow(void *array, size_t count, size_t item_size);
+
+/* Map a private, writable copy of the file at @path. */
+uint8_t *map_file(const char *path, size_t *size);
+
+/* recording.c: perf.data */
+
+struct tracer {
+	uint32_t cpu;
+	uint32_t configr, idr0, idr1, idr2, idr8;
+	uint8_t id;			/* 0 if the CPU announced none */
+};
+
+struct aux_record {
+	uint64_t time, offset, size, flags;
+	uint32_t tid, cpu;
+	const void *event;		/* as it is in the file */
+	uint8_t *data;			/* NULL if perf did not save it */
+};
+
+struct task_event {
+	uint32_t type;			/* PERF_RECORD_FORK, _EXIT, or _COMM for an exec */
+	uint32_t tid, parent;
+};
+
+struct recording {
+	unsigned int levels;		/* RECORD_USER, RECORD_KERNEL */
+	bool inherit, from_exec, cpu_wide, per_thread;
+	uint64_t duplicates;
+	ARRAY(struct tracer) tracers;
+	ARRAY(uint32_t) targets;	/* the threads that perf opened events for */
+	ARRAY(struct task_event) tasks;
+	ARRAY(struct aux_record) records;	/* oldest first */
+};
+
+/* Read the perf.data file, or --kcore directory, at @path. */
+void read_recording(const char *path, struct recording *recording);
+
+/* execution.c: QEMU's record */
+
+struct block {
+	const struct record_block *entry;
+	const struct image *last_image;	/* the last that it was put into */
+};
+
+/* The code that one thread ran between two execs. */
+struct image {
+	struct image *older;
+	size_t used, capacity;
+	struct image_slot *slots;
+};
+
+struct slice {
+	const struct record_slice *entry;
+	struct image *image;
+};
+
+struct execution {
+	unsigned int levels;
+	ARRAY(struct block) blocks;
+	ARRAY(struct slice) slices;
+};
+
+/* A walk through the blocks of a slice. */
+struct walk {
+	const uint8_t *next, *end;
+	uint32_t number;
+};
+
+/* Read the finished record at @path. */
+void read_execution(const char *path, struct execution *execution);
+
+/* Start a walk, and take its next block: NULL after the last. */
+struct walk walk_slice(const struct slice *slice);
+struct block *next_block(const struct execution *execution, struct walk *walk);
+
+/* Add the code that @slice ran to its image. */
+void fill_image(const struct execution *execution, const struct slice *slice);
+
+/* Look up the opcode at @address. False if @image, which may be NULL, lacks it. */
+bool image_opcode(const struct image *image, uint64_t address, uint32_t *opcode);
+
+/* filter.c: the address filters that the recording was made with */
+
+struct range {
+	uint64_t start, end;
+};
+
+struct filter {
+	bool active;
+	ARRAY(struct range) ranges;
+	ARRAY(uint64_t) starts;
+	ARRAY(uint64_t) stops;
+};
+
+/* Return whether the next instruction, at @address, passes, and update @started. */
+bool filter_passes(const struct filter *filter, bool *started, uint64_t address);
+
+/* Return whether @address comes just after a range. */
+bool filter_borders(const struct filter *filter, uint64_t address);
+
+/* stream.c: one sequence of instructions that the trace must give back */
+
+struct cursor {
+	size_t slice;
+	struct walk walk;
+	uint64_t address;
+	uint32_t left;			/* instructions from @address on; 0 at the end */
+	uint32_t filtered_left;		/* of the block, not yet put to the filter */
+	uint64_t position;
+	bool started;
+};
+
+struct stream {
+	const struct comparison *comparison;
+	ARRAY(const struct slice *) slices;
+	struct cursor cursor;
+	bool begun, decoded_started;
+	uint64_t lost, gaps;
+
+	/* After a permitted gap: the piece that has yet to be found. */
+	bool searching, piece_has_tids;
+	uint64_t piece_hash, piece_length;
+};
+
+/* Return the slice of the next instruction that is expected, if there is one. */
+const struct slice *stream_slice(struct stream *stream);
+
+/*
+ * Take decoded instructions, from @cpu and @tid (or ANY). Return how many of
+ * them the filter should not have let through.
+ */
+uint32_t stream_feed(struct stream *stream, uint64_t address, uint32_t count, uint32_t cpu,
+		     uint32_t tid);
+
+/* Let instructions be missing at this point. */
+void stream_allow_gap(struct stream *stream);
+
+/* The trace is at its end, and so must the stream be. */
+void stream_finish(struct stream *stream);
+
+/* scope.c: which instructions the recording must hold */
+
+struct options {
+	bool allow_gaps, allow_unflagged, while_on, damage;
+	uint64_t damage_offset;
+	struct filter filter;
+};
+
+struct comparison {
+	struct options options;
+	struct recording recording;
+	struct execution execution;
+	ARRAY(struct stream *) streams;
+	uint64_t threads;
+	uint64_t holes, hole_instructions, largest_hole;
+};
+
+/* Fill in the streams, the threads and the holes. */
+void choose_scope(struct comparison *comparison);
+
+/* Return the stream for trace from @cpu in the AUX buffer of thread @tid. */
+struct stream *stream_for(struct comparison *comparison, uint32_t cpu, uint32_t tid);
+
+/* Return the newest image of thread @tid, if it has one. */
+const struct image *newest_image(uint32_t tid);
+
+/* decode.c */
+
+/* Decode every AUX record into the streams. */
+void decode(struct comparison *comparison);
+
+/* Print what decode() has counted, and return the instructions among that. */
+uint64_t print_decoded(void);
+
+/* damage.c */
+
+/* Flip bits in the byte that is @offset bytes into the sources' own trace. */
+void damage(struct recording *recording, uint64_t offset);
+
+#endif

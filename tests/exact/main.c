@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* exact: the command line and the summary. */
+
+#include <errno.h>
+#include <getopt.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "exact.h"
+
+static const char usage[] =
+	"usage: exact [OPTION...] PERF_DATA RECORD\n"
+	"\n"
+	"Decodes PERF_DATA, and demands the instructions in RECORD, one for one.\n"
+	"\n"
+	"  --allow-gaps        let trace be missing at a PARTIAL or TRUNCATED record,\n"
+	"                      and between snapshots\n"
+	"  --allow-unflagged   let it be missing at any record, to measure the share kept\n"
+	"  --while-on          expect only what ran with the tracer on (cgroups, --control)\n"
+	"  --range START+SIZE  the recording has this address filter; may be repeated\n"
+	"  --start ADDRESS     likewise\n"
+	"  --stop ADDRESS      likewise\n"
+	"  --damage OFFSET     first flip two bits in this byte of the tracers' output\n"
+	"\n"
+	"The exit status is 0 if they agree, 1 if they do not, and 2 for bad input.\n";
+
+/* Read a number from *@text, which @end must follow. */
+static uint64_t number(char **text, char end)
+{
+	const char *start = *text;
+	uint64_t value;
+
+	errno = 0;
+	value = strtoull(start, text, 0);
+	if (*start < '0' || *start > '9' || errno || *(*text)++ != end)
+		bad_input("bad number in '%s': see exact --help", start);
+	return value;
+}
+
+static void parse_options(int argc, char **argv, struct options *options)
+{
+	static const struct option known[] = {
+		{ "allow-gaps", no_argument, NULL, 'g' },
+		{ "allow-unflagged", no_argument, NULL, 'u' },
+		{ "while-on", no_argument, NULL, 'w' },
+		{ "range", required_argument, NULL, 'r' },
+		{ "start", required_argument, NULL, 's' },
+		{ "stop", required_argument, NULL, 'e' },
+		{ "damage", required_argument, NULL, 'd' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct filter *filter = &options->filter;
+	struct range *range;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1) {
+		char *text = optarg;
+
+		switch (option) {
+		case 'g':
+			options->allow_gaps = true;
+			break;
+		case 'u':
+			options->allow_gaps = options->allow_unflagged = true;
+			break;
+		case 'w':
+			options->while_on = true;
+			break;
+		case 'r':
+			range = APPEND(filter->ranges);
+			range->start = number(&text, '+');
+			range->end = range->start + number(&text, '\0');
+			break;
+		case 's':
+			*APPEND(filter->starts) = number(&text, '\0');
+			break;
+		case 'e':
+			*APPEND(filter->stops) = number(&text, '\0');
+			break;
+		case 'd':
+			options->damage = true;
+			options->damage_offset = number(&text, '\0');
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			exit(0);
+		default:
+			bad_input("see exact --help");
+		}
+	}
+	if (argc - optind != 2) {
+		fputs(usage, stderr);
+		exit(2);
+	}
+	filter->active = filter->ranges.count + filter->starts.count + filter->stops.count;
+}
+
+static void print_records(const struct recording *recording)
+{
+	uint64_t bytes = 0, truncated = 0, partial = 0, flagged = 0;
+
+	FOR_EACH(record, recording->records) {
+		bytes += record->data ? record->size : 0;
+		truncated += !!(record->flags & PERF_AUX_FLAG_TRUNCATED);
+		partial += !!(record->flags & PERF_AUX_FLAG_PARTIAL);
+		flagged += !!(record->flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL));
+	}
+	printf("aux.bytes %" PRIu64 "\n", bytes);
+	printf("records %zu\n", recording->records.count);
+	printf("records.flagged %" PRIu64 "\n", flagged);
+	printf("records.truncated %" PRIu64 "\n", truncated);
+	printf("records.partial %" PRIu64 "\n", partial);
+	printf("records.duplicate %" PRIu64 "\n", recording->duplicates);
+}
+
+static void conclude(const struct comparison *comparison)
+{
+	uint64_t executed = 0, lost = 0, gaps = 0, decoded = print_decoded();
+
+	set_place("at the end of the trace");
+	FOR_EACH(stream, comparison->streams) {
+		stream_finish(*stream);
+		executed += (*stream)->cursor.position;
+		lost += (*stream)->lost;
+		gaps += (*stream)->gaps;
+	}
+	if (!decoded)
+		mismatch("no instruction was decoded");
+
+	printf("instructions.executed %" PRIu64 "\n", executed);
+	printf("instructions.lost %" PRIu64 "\n", lost);
+	printf("gaps %" PRIu64 "\n", gaps);
+	/* Rounded down, so that only a whole trace shows 100. */
+	printf("kept.percent %" PRIu64 ".%02" PRIu64 "\n", decoded * 100 / executed,
+	       decoded * 10000 / executed % 100);
+	printf("threads %" PRIu64 "\n", comparison->threads);
+	printf("holes %" PRIu64 "\n", comparison->holes);
+	printf("holes.instructions %" PRIu64 "\n", comparison->hole_instructions);
+	printf("holes.largest %" PRIu64 "\n", comparison->largest_hole);
+}
+
+int main(int argc, char **argv)
+{
+	static struct comparison comparison;
+
+	parse_options(argc, argv, &comparison.options);
+	read_recording(argv[optind], &comparison.recording);
+	read_execution(argv[optind + 1], &comparison.execution);
+	if (comparison.options.damage)
+		damage(&comparison.recording, comparison.options.damage_offset);
+	print_records(&comparison.recording);
+
+	choose_scope(&comparison);
+	decode(&comparison);
+	conclude(&comparison);
+	return 0;
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a perf.data file that has a cs_etm event. */
+
+#define _GNU_SOURCE
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "exact.h"
+
+/* perf's own records and numbers, which no installed header has. */
+#define RECORD_AUXTRACE_INFO	70
+#define RECORD_AUXTRACE		71
+#define RECORD_THREAD_MAP	73
+#define RECORD_COMPRESSED	81
+#define AUXTRACE_CS_ETM		3
+#define ETMV4_MAGIC		0x4040404040404040
+#define THREAD_MAP_WORDS	3	/* a thread's number and its name */
+
+enum { INFO_TYPE, INFO_VERSION, INFO_PMU_AND_CPUS, INFO_SNAPSHOT, INFO_WORDS };
+enum { ETM_MAGIC, ETM_CPU, ETM_PARAMETERS, ETM_HEADER_WORDS };
+enum { CONFIGR, TRACEIDR, IDR0, IDR1, IDR2, IDR8, PARAMETERS };
+enum { AUX_OFFSET, AUX_SIZE, AUX_FLAGS, AUX_WORDS };
+
+struct section {
+	uint64_t offset, size;
+};
+
+struct file_header {
+	char magic[8];
+	uint64_t size, attr_size;
+	struct section attrs, data;
+};
+
+/* A stretch of an AUX buffer, as perf saved it. */
+struct chunk {
+	uint64_t size, offset;
+	uint32_t tid, cpu;
+	uint8_t *data;
+};
+
+struct reader {
+	const char *path;
+	uint8_t *file;
+	size_t size;
+	struct recording *recording;
+	uint32_t pmu;
+	uint64_t sample_type;
+	bool ids_announced;
+	ARRAY(struct chunk) chunks;
+};
+
+static void check_section(const struct reader *reader, struct section section)
+{
+	if (section.offset > reader->size || section.size > reader->size - section.offset ||
+	    section.offset % 8)
+		bad_input("%s is cut short or damaged", reader->path);
+}
+
+/* Return the 64-bit word @n after the header of @event. */
+static uint64_t word(const struct perf_event_header *event, size_t n)
+{
+	uint64_t value;
+
+	if (n >= (event->size - sizeof(*event)) / sizeof(value))
+		bad_input("a perf record of type %u is too short", event->type);
+	memcpy(&value, (const char *)(event + 1) + n * sizeof(value), sizeof(value));
+	return value;
+}
+
+/* Read the fields that sample_id_all puts at word @n of @event. */
+static void read_sample_id(const struct reader *reader, const struct perf_event_header *event,
+			   size_t n, struct aux_record *record)
+{
+	uint64_t type = reader->sample_type;
+
+	record->tid = type & PERF_SAMPLE_TID ? word(event, n++) >> 32 : ANY;
+	record->time = type & PERF_SAMPLE_TIME ? word(event, n++) : 0;
+	n += !!(type & PERF_SAMPLE_ID) + !!(type & PERF_SAMPLE_STREAM_ID);
+	record->cpu = type & PERF_SAMPLE_CPU ? (uint32_t)word(event, n) : ANY;
+}
+
+static void read_tracers(struct reader *reader, const struct perf_event_header *event)
+{
+	uint32_t cpus = word(event, INFO_PMU_AND_CPUS);
+	size_t n = INFO_WORDS;
+
+	if ((uint32_t)word(event, INFO_TYPE) != AUXTRACE_CS_ETM || !word(event, INFO_VERSION))
+		bad_input("%s holds no cs_etm trace of a known version", reader->path);
+	reader->pmu = word(event, INFO_PMU_AND_CPUS) >> 32;
+
+	while (cpus--) {
+		uint64_t count = word(event, n + ETM_PARAMETERS);
+
+		if (word(event, n + ETM_MAGIC) != ETMV4_MAGIC || count < PARAMETERS ||
+		    count > event->size || word(event, n + ETM_CPU) >= MAX_CPUS)
+			bad_input("%s names a tracer that is no ETMv4", reader->path);
+		*APPEND(reader->recording->tracers) = (struct tracer){
+			.cpu = word(event, n + ETM_CPU),
+			.configr = word(event, n + ETM_HEADER_WORDS + CONFIGR),
+			.id = word(event, n + ETM_HEADER_WORDS + TRACEIDR) % TRACE_IDS,
+			.idr0 = word(event, n + ETM_HEADER_WORDS + IDR0),
+			.idr1 = word(event, n + ETM_HEADER_WORDS + IDR1),
+			.idr2 = word(event, n + ETM_HEADER_WORDS + IDR2),
+			.idr8 = word(event, n + ETM_HEADER_WORDS + IDR8),
+		};
+		n += ETM_HEADER_WORDS + count;
+	}
+}
+
+static void read_attr(struct reader *reader)
+{
+	const struct file_header *header = (const void *)reader->file;
+	struct recording *recording = reader->recording;
+
+	for (uint64_t n = 0; n < header->attrs.size / header->attr_size; n++) {
+		struct perf_event_attr attr = { 0 };
+
+		memcpy(&attr, reader->file + header->attrs.offset + n * header->attr_size,
+		       PERF_ATTR_SIZE_VER0);
+		if (attr.type != reader->pmu || !attr.sample_id_all)
+			continue;
+		reader->sample_type = attr.sample_type;
+		recording->levels = (attr.exclude_user ? 0 : RECORD_USER) |
+				    (attr.exclude_kernel ? 0 : RECORD_KERNEL);
+		recording->inherit = attr.inherit;
+		recording->from_exec = attr.enable_on_exec;
+		return;
+	}
+	bad_input("%s has no cs_etm event", reader->path);
+}
+
+/* As in perf, one announced ID does away with the IDs in the header. */
+static void read_trace_id(struct reader *reader, const struct perf_event_header *event)
+{
+	struct aux_record sample;
+
+	read_sample_id(reader, event, 1, &sample);
+	FOR_EACH(tracer, reader->recording->tracers) {
+		if (tracer->cpu == sample.cpu)
+			tracer->id = word(event, 0) % TRACE_IDS;
+		else if (!reader->ids_announced)
+			tracer->id = 0;
+	}
+	reader->ids_announced = true;
+}
+
+static void read_aux(struct reader *reader, const struct perf_event_header *event)
+{
+	struct aux_record *record = APPEND(reader->recording->records);
+
+	record->event = event;
+	record->offset = word(event, AUX_OFFSET);
+	record->size = word(event, AUX_SIZE);
+	record->flags = word(event, AUX_FLAGS);
+	read_sample_id(reader, event, AUX_WORDS, record);
+	if (record->flags & PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW)
+		bad_input("%s holds trace without frames", reader->path);
+}
+
+static void read_targets(struct reader *reader, const struct perf_event_header *event)
+{
+	for (uint64_t i = 0; i < word(event, 0); i++) {
+		uint32_t tid = word(event, 1 + i * THREAD_MAP_WORDS);
+
+		if (tid == ANY)
+			reader->recording->cpu_wide = true;
+		else
+			*APPEND(reader->recording->targets) = tid;
+	}
+}
+
+static void add_task(struct reader *reader, uint32_t type, uint32_t tid, uint32_t parent)
+{
+	*APPEND(reader->recording->tasks) = (struct task_event){ type, tid, parent };
+}
+
+/* Return how many bytes of trace follow @event in the file. */
+static uint64_t read_event(struct reader *reader, struct perf_event_header *event)
+{
+	switch (event->type) {
+	case RECORD_AUXTRACE_INFO:
+		read_tracers(reader, event);
+		read_attr(reader);
+		break;
+	case RECORD_AUXTRACE:
+		*APPEND(reader->chunks) = (struct chunk){
+			.size = word(event, 0),
+			.offset = word(event, 1),
+			.tid = word(event, 3) >> 32,
+			.cpu = word(event, 4),
+			.data = (uint8_t *)event + event->size,
+		};
+		return word(event, 0);
+	case RECORD_THREAD_MAP:
+		read_targets(reader, event);
+		break;
+	case RECORD_COMPRESSED:
+		bad_input("%s is compressed", reader->path);
+	case PERF_RECORD_AUX_OUTPUT_HW_ID:
+		read_trace_id(reader, event);
+		break;
+	case PERF_RECORD_AUX:
+		read_aux(reader, event);
+		break;
+	case PERF_RECORD_COMM:
+		if (event->misc & PERF_RECORD_MISC_COMM_EXEC)
+			add_task(reader, event->type, word(event, 0) >> 32, ANY);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		/* perf makes up forks for the tasks that it finds, and marks them so. */
+		if (!(event->misc & PERF_RECORD_MISC_FORK_EXEC))
+			add_task(reader, event->type, word(event, 1), word(event, 1) >> 32);
+		break;
+	}
+	return 0;
+}
+
+static void read_events(struct reader *reader, struct section data)
+{
+	while (data.size) {
+		struct perf_event_header *event = (void *)(reader->file + data.offset);
+		uint64_t trace;
+
+		if (data.size < sizeof(*event) || event->size < sizeof(*event) ||
+		    event->size > data.size || event->size % 4)
+			bad_input("%s is damaged at offset %" PRIu64, reader->path, data.offset);
+		trace = read_event(reader, event);
+		if (trace > data.size - event->size || trace % 4)
+			bad_input("%s is damaged at offset %" PRIu64, reader->path, data.offset);
+		data.offset += event->size + trace;
+		data.size -= event->size + trace;
+	}
+}
+
+static int order(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int compare_records(const void *left, const void *right)
+{
+	const struct aux_record *a = left, *b = right;
+
+	return order(a->time, b->time) ?: order(a->offset, b->offset) ?:
+	       order(a->size, b->size) ?: order(a->tid, b->tid) ?: order(a->cpu, b->cpu) ?:
+	       order(a->flags, b->flags);
+}
+
+/* perf now and then saves a record twice. */
+static void sort_records(struct recording *recording)
+{
+	struct aux_record *records = recording->records.at;
+	size_t kept = 0;
+
+	if (!records)
+		return;
+	qsort(records, recording->records.count, sizeof(*records), compare_records);
+	FOR_EACH(record, recording->records) {
+		const struct perf_event_header *event = record->event;
+		const struct perf_event_header *last = kept ? records[kept - 1].event : NULL;
+
+		if (last && last->size == event->size && !memcmp(last, event, event->size))
+			recording->duplicates++;
+		else
+			records[kept++] = *record;
+	}
+	recording->records.count = kept;
+}
+
+/* A snapshot's record gives the end of its bytes, and may have lost its start. */
+static bool cut_from(const struct chunk *chunk, struct aux_record *record)
+{
+	uint64_t size = record->size, offset = record->offset;
+
+	if (chunk->cpu == ANY ? chunk->tid != record->tid : chunk->cpu != record->cpu)
+		return false;
+	if (record->flags & PERF_AUX_FLAG_OVERWRITE) {
+		size = size < chunk->size ? size : chunk->size;
+		offset -= size;
+	}
+	if (offset < chunk->offset || size > chunk->size ||
+	    offset - chunk->offset > chunk->size - size)
+		return false;
+	record->data = chunk->data + (offset - chunk->offset);
+	record->size = size;
+	return true;
+}
+
+static void find_data(struct reader *reader)
+{
+	FOR_EACH(record, reader->recording->records) {
+		FOR_EACH(chunk, reader->chunks)
+			if (!record->size || cut_from(chunk, record))
+				break;
+	}
+	reader->recording->per_thread = reader->chunks.count && reader->chunks.at[0].cpu == ANY;
+}
+
+void read_recording(const char *path, struct recording *recording)
+{
+	struct reader reader = { .path = path, .recording = recording };
+	const struct file_header *header;
+	struct stat status;
+	char *inner;
+
+	if (!stat(path, &status) && S_ISDIR(status.st_mode) &&
+	    asprintf(&inner, "%s/data", path) > 0)
+		reader.path = inner;
+	reader.file = map_file(reader.path, &reader.size);
+	header = (const void *)reader.file;
+	if (reader.size < sizeof(*header) || memcmp(header->magic, "PERFILE2", 8) ||
+	    header->size < sizeof(*header) || header->attr_size < PERF_ATTR_SIZE_VER0)
+		bad_input("%s is no perf.data file", reader.path);
+	check_section(&reader, header->attrs);
+	check_section(&reader, header->data);
+
+	read_events(&reader, header->data);
+	if (!recording->tracers.count)
+		bad_input("%s has no cs_etm event", reader.path);
+	if (!recording->cpu_wide && !recording->targets.count)
+		bad_input("%s does not say which threads were recorded", reader.path);
+	sort_records(recording);
+	find_data(&reader);
+}
