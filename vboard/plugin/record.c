@@ -4,6 +4,8 @@
  *
  * It knows nothing of the trace model. Each instruction notes that it has
  * begun, and the next block decides whether the last one to begin also ended.
+ * For a record of user code, the kernel is watched only where it is entered,
+ * changes the context ID or switches a tracer.
  * While no record runs, only the first opcode of each new block is looked at.
  */
 
@@ -22,6 +24,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 #define VECTOR_SIZE		0x80
 #define VECTOR_KIND_MASK	0x180	/* 0 for a synchronous exception */
 #define VECTOR_TABLE_SIZE	0x800
+#define PAGE_SIZE		0x1000
 #define TRCPRGCTLR		0x004
 
 #define SLICE_BYTES		0x10000
@@ -55,7 +58,7 @@ struct cpu {
 	struct qemu_plugin_register *registers[REGISTERS];
 	GByteArray *value;
 
-	const struct code *code;	/* the block now running */
+	const struct code *code;	/* the block now running, if it is recorded */
 	uint64_t address;
 	const uint64_t *begun;		/* how many of its instructions have */
 
@@ -113,22 +116,35 @@ static void find_registers(struct cpu *cpu)
 	}
 }
 
+static G_GNUC_NO_INLINE struct cpu *create_cpu(unsigned int index)
+{
+	struct cpu *cpu = g_new0(struct cpu, 1);
+
+	cpu->value = g_byte_array_sized_new(sizeof(uint64_t));
+	cpu->begun = qemu_plugin_scoreboard_find(progress, index);
+	find_registers(cpu);
+	cpu->slice.type = RECORD_SLICE;
+	cpu->slice.cpu = index;
+	cpu->context_written = true;
+	cpus[index] = cpu;
+	return cpu;
+}
+
 static struct cpu *get_cpu(unsigned int index)
 {
-	if (G_UNLIKELY(!cpus[index])) {
-		cpus[index] = g_new0(struct cpu, 1);
-		cpus[index]->value = g_byte_array_sized_new(sizeof(uint64_t));
-		cpus[index]->begun = qemu_plugin_scoreboard_find(progress, index);
-		find_registers(cpus[index]);
-	}
-	return cpus[index];
+	return G_LIKELY(cpus[index]) ? cpus[index] : create_cpu(index);
+}
+
+static bool is_indirect_branch(uint32_t opcode)
+{
+	return (opcode & 0xfe000000) == 0xd6000000;
 }
 
 static bool is_branch(uint32_t opcode)
 {
 	return (opcode & 0x5c000000) == 0x14000000 ||	/* B, BL, CBZ, TBZ */
 	       (opcode & 0xff000000) == 0x54000000 ||	/* B.cond */
-	       (opcode & 0xfe000000) == 0xd6000000;	/* to a register */
+	       is_indirect_branch(opcode);
 }
 
 static bool is_isb(uint32_t opcode)
@@ -153,7 +169,7 @@ static bool stores_word(uint32_t opcode)
 }
 
 /* End the slice at @end. What has run since then begins the next. */
-static void cut(struct cpu *cpu, struct extent end)
+static G_GNUC_NO_INLINE void cut(struct cpu *cpu, struct extent end)
 {
 	struct record_slice *slice = &cpu->slice;
 
@@ -207,7 +223,7 @@ static void append(struct cpu *cpu, uint32_t count)
 		cpu->now.kernel += count;
 }
 
-static void note_system_call(struct cpu *cpu)
+static G_GNUC_NO_INLINE void note_system_call(struct cpu *cpu)
 {
 	uint64_t number = read_register(cpu, X8);
 
@@ -220,7 +236,7 @@ static void note_system_call(struct cpu *cpu)
 }
 
 /* A new program starts with x8 clear, where a failed call leaves its number. */
-static void note_return_to_user(struct cpu *cpu)
+static G_GNUC_NO_INLINE void note_return_to_user(struct cpu *cpu)
 {
 	bool from_exec;
 
@@ -236,6 +252,15 @@ static void note_return_to_user(struct cpu *cpu)
 	}
 }
 
+static void update_thread(struct cpu *cpu)
+{
+	if (G_UNLIKELY(cpu->context_written)) {
+		cut(cpu, cpu->now);
+		cpu->slice.tid = read_register(cpu, CONTEXTIDR);
+		cpu->context_written = false;
+	}
+}
+
 /* A new CONTEXTIDR_EL1 counts from the next context synchronization. */
 static void note_branch(struct cpu *cpu, bool synchronizes)
 {
@@ -245,11 +270,8 @@ static void note_branch(struct cpu *cpu, bool synchronizes)
 		cpu->slice.flags |= SLICE_TRACER_ON;
 		cpu->tracer_starting = false;
 	}
-	if (G_UNLIKELY(cpu->context_written) && synchronizes) {
-		cut(cpu, cpu->now);
-		cpu->slice.tid = read_register(cpu, CONTEXTIDR);
-		cpu->context_written = false;
-	}
+	if (synchronizes)
+		update_thread(cpu);
 }
 
 /* The running block is over, since @next has started at @address. */
@@ -284,21 +306,59 @@ static void retire(struct cpu *cpu, const struct code *next, uint64_t address)
 		note_return_to_user(cpu);
 }
 
-/* QEMU shares a block among all its mappings, so only the PC gives the address. */
-static void on_block(unsigned int index, void *code)
+static bool may_be_vector(const struct code *code)
+{
+	return code->level == RECORD_KERNEL && !(code->host % VECTOR_SIZE);
+}
+
+/*
+ * QEMU shares a block among all its mappings, so its address is not known when
+ * it is made. Reading the PC is slow, and can be spared within a page.
+ */
+static uint64_t address_of(struct cpu *cpu, const struct code *next)
+{
+	const struct code *last = cpu->code;
+
+	if (last && next->host && last->host / PAGE_SIZE == next->host / PAGE_SIZE &&
+	    !is_indirect_branch(last->opcodes[last->count - 1]) && !may_be_vector(next))
+		return cpu->address / PAGE_SIZE * PAGE_SIZE + next->host % PAGE_SIZE;
+	return read_register(cpu, PC);
+}
+
+static __attribute__((flatten)) void on_block(unsigned int index, void *data)
 {
 	struct cpu *cpu = get_cpu(index);
-	uint64_t address = read_register(cpu, PC);
+	const struct code *code = data;
+	uint64_t address = address_of(cpu, code);
 
 	if (G_LIKELY(cpu->code)) {
 		retire(cpu, code, address);
 	} else {
-		cpu->slice.type = RECORD_SLICE;
-		cpu->slice.cpu = index;
-		cpu->slice.tid = read_register(cpu, CONTEXTIDR);
+		update_thread(cpu);
+		if (code->level == RECORD_USER)
+			note_return_to_user(cpu);
 	}
 	cpu->code = code;
 	cpu->address = address;
+}
+
+static void on_unrecorded_vector(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	static const struct code kernel = { .level = RECORD_KERNEL };
+	struct cpu *cpu = get_cpu(index);
+
+	if (cpu->code)
+		retire(cpu, &kernel, read_register(cpu, PC));
+	cpu->code = NULL;
+}
+
+/* The old thread may soon run elsewhere, so its slice cannot wait. */
+static void on_unrecorded_switch(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	struct cpu *cpu = get_cpu(index);
+
+	cut(cpu, cpu->now);
+	cpu->context_written = true;
 }
 
 static void on_store(unsigned int index, qemu_plugin_meminfo_t info, uint64_t address,
@@ -307,7 +367,7 @@ static void on_store(unsigned int index, qemu_plugin_meminfo_t info, uint64_t ad
 	struct qemu_plugin_hwaddr *target;
 	struct cpu *cpu;
 
-	if (address % 0x1000 != TRCPRGCTLR)
+	if (address % PAGE_SIZE != TRCPRGCTLR)
 		return;
 	target = qemu_plugin_get_hwaddr(info, address);
 	if (!qemu_plugin_hwaddr_is_io(target) ||
@@ -317,6 +377,12 @@ static void on_store(unsigned int index, qemu_plugin_meminfo_t info, uint64_t ad
 	cpu = get_cpu(index);
 	if (qemu_plugin_mem_get_value(info).data.u32 & 1) {
 		cpu->tracer_starting = !(cpu->slice.flags & SLICE_TRACER_ON);
+		if (!(levels & RECORD_KERNEL)) {
+			/* Leave a slice to show for it, even if no user code runs. */
+			note_branch(cpu, true);
+			cpu->now.kernel++;
+			cpu->at_branch = cpu->now;
+		}
 		return;
 	}
 	cpu->tracer_starting = false;
@@ -343,25 +409,47 @@ static bool running_at_el0(void)
 	return !(value->data[0] & CPSR_EL_MASK);
 }
 
+static void record_block(struct qemu_plugin_tb *tb, struct code *code)
+{
+	for (size_t i = 0; i < code->count; i++)
+		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(qemu_plugin_tb_get_insn(tb, i),
+			QEMU_PLUGIN_INLINE_STORE_U64, qemu_plugin_scoreboard_u64(progress), i + 1);
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_PLUGIN_CB_R_REGS,
+					     (void *)writer_intern(code));
+}
+
+static void watch_block(struct qemu_plugin_tb *tb, struct code *code)
+{
+	if (may_be_vector(code))
+		qemu_plugin_register_vcpu_tb_exec_cb(tb, on_unrecorded_vector,
+						     QEMU_PLUGIN_CB_R_REGS, NULL);
+	for (size_t i = 0; i < code->count; i++)
+		if (writes_contextidr(code->opcodes[i]))
+			qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, i),
+				on_unrecorded_switch, QEMU_PLUGIN_CB_NO_REGS, NULL);
+	g_free(code);
+}
+
 static void instrument(struct qemu_plugin_tb *tb)
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
 	struct code *code = g_malloc(sizeof(*code) + count * sizeof(*code->opcodes));
 
+	code->host = (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(tb, 0));
 	code->level = running_at_el0() ? RECORD_USER : RECORD_KERNEL;
 	code->count = count;
 	for (size_t i = 0; i < count; i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 
 		code->opcodes[i] = opcode_of(insn);
-		qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn,
-			QEMU_PLUGIN_INLINE_STORE_U64, qemu_plugin_scoreboard_u64(progress), i + 1);
 		if (code->level == RECORD_KERNEL && stores_word(code->opcodes[i]))
 			qemu_plugin_register_vcpu_mem_cb(insn, on_store, QEMU_PLUGIN_CB_NO_REGS,
 							 QEMU_PLUGIN_MEM_W, NULL);
 	}
-	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, QEMU_PLUGIN_CB_R_REGS,
-					     (void *)writer_intern(code));
+	if (code->level == RECORD_USER || (levels & RECORD_KERNEL))
+		record_block(tb, code);
+	else
+		watch_block(tb, code);
 }
 
 static void on_call(unsigned int index, void *unused);
@@ -381,12 +469,12 @@ static void finish(void)
 	for (int i = 0; i < cpu_count; i++) {
 		struct cpu *cpu = cpus[i];
 
-		if (cpu && cpu->code) {
+		if (!cpu)
+			continue;
+		if (cpu->code)
 			append(cpu, *cpu->begun);
-			cut(cpu, cpu->now);
-		}
-		if (cpu)
-			g_byte_array_unref(cpu->value);
+		cut(cpu, cpu->now);
+		g_byte_array_unref(cpu->value);
 		g_clear_pointer(&cpus[i], g_free);
 	}
 	g_hash_table_remove_all(execs);

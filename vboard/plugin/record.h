@@ -78,7 +78,7 @@ struct record_slice {
 	uint32_t base;			/* the first step is from this number */
 	uint64_t size;
 	uint64_t user;			/* instructions, recorded or not */
-	uint64_t kernel;
+	uint64_t kernel;		/* meaningful only if they are recorded */
 };
 
 #endif

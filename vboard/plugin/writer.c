@@ -26,7 +26,7 @@ static GHashTable *blocks;
 static guint code_hash(const void *key)
 {
 	const struct code *code = key;
-	guint hash = code->level;
+	guint hash = code->host;
 
 	for (uint32_t i = 0; i < code->count; i++)
 		hash = hash * 31 + code->opcodes[i];
@@ -37,7 +37,7 @@ static gboolean code_equal(const void *left, const void *right)
 {
 	const struct code *a = left, *b = right;
 
-	return a->level == b->level && a->count == b->count &&
+	return a->host == b->host && a->level == b->level && a->count == b->count &&
 	       !memcmp(a->opcodes, b->opcodes, a->count * sizeof(*a->opcodes));
 }
 

@@ -13,6 +13,7 @@
 
 /* The opcodes of a translation block, wherever it is mapped. */
 struct code {
+	uintptr_t host;			/* where it lies in QEMU's memory, or 0 */
 	uint32_t level;
 	uint32_t count;
 	uint32_t opcodes[];

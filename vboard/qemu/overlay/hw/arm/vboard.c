@@ -126,8 +126,9 @@ static void connect_cpu(VBoardState *s, int n, int cpus)
     int private = SPIS + n * GIC_INTERNAL;
 
     for (int i = 0; i < ARRAY_SIZE(timer_irqs); i++) {
-        qdev_connect_gpio_out(cpu, i, qdev_get_gpio_in(s->gic,
-                                                       private + timer_irqs[i]));
+        qemu_irq irq = qdev_get_gpio_in(s->gic, private + timer_irqs[i]);
+
+        qdev_connect_gpio_out(cpu, i, irq);
     }
     qdev_connect_gpio_out_named(cpu, "pmu-interrupt", 0,
                                 qdev_get_gpio_in(s->gic,

@@ -210,7 +210,7 @@ static bool prepare_event(CSEtm *s, uint8_t event)
         return prepare_selector(s, FIELD_EX8(event, EVENT, SELECTOR));
     }
     if (first < FIXED_SELECTORS) {
-        cs_violation(&s->parent_obj, "enabled with an event on selector pair 0");
+        cs_violation(&s->parent_obj, "enabled with an event on pair 0");
         return false;
     }
     return prepare_selector(s, first) && prepare_selector(s, first + 1);

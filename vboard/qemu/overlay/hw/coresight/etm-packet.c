@@ -48,12 +48,12 @@ enum {
 #define F6_MIN_TAKEN 3
 #define F6_ENDS_NOT_TAKEN 0x20
 
-/* Formats 5 and 4 have only these patterns. */
-static const struct {
-    uint8_t count, atoms, header;
-} patterns[] = {
-    { 5, 0x1e, 0xf5 }, { 5, 0x00, 0xd5 }, { 5, 0x0a, 0xd6 }, { 5, 0x15, 0xd7 },
-    { 4, 0x0e, 0xdc }, { 4, 0x00, 0xdd }, { 4, 0x0a, 0xde }, { 4, 0x05, 0xdf },
+/* Formats 4 and 5 have only these patterns. */
+static const uint8_t atoms_f4[1 << 4] = {
+    [0x0e] = 0xdc, [0x00] = 0xdd, [0x0a] = 0xde, [0x05] = 0xdf,
+};
+static const uint8_t atoms_f5[1 << 5] = {
+    [0x1e] = 0xf5, [0x00] = 0xd5, [0x0a] = 0xd6, [0x15] = 0xd7,
 };
 
 static void put(ETMEncoder *e, uint8_t byte)
@@ -94,16 +94,13 @@ void etm_packet_atoms(ETMEncoder *e)
     if (taken >= F6_MIN_TAKEN) {
         put_atoms(e, ATOMS_F6 | (taken - F6_MIN_TAKEN) |
                   (e->atoms & BIT(taken) ? 0 : F6_ENDS_NOT_TAKEN), taken + 1);
-        return;
+    } else if (e->atom_count >= 5 && atoms_f5[extract32(e->atoms, 0, 5)]) {
+        put_atoms(e, atoms_f5[extract32(e->atoms, 0, 5)], 5);
+    } else if (e->atom_count >= 4 && atoms_f4[extract32(e->atoms, 0, 4)]) {
+        put_atoms(e, atoms_f4[extract32(e->atoms, 0, 4)], 4);
+    } else {
+        put_atoms(e, plain[count] | extract32(e->atoms, 0, count), count);
     }
-    for (int i = 0; i < ARRAY_SIZE(patterns); i++) {
-        if (e->atom_count >= patterns[i].count &&
-            extract32(e->atoms, 0, patterns[i].count) == patterns[i].atoms) {
-            put_atoms(e, patterns[i].header, patterns[i].count);
-            return;
-        }
-    }
-    put_atoms(e, plain[count] | extract32(e->atoms, 0, count), count);
 }
 
 void etm_packet_flush(ETMEncoder *e)
@@ -170,7 +167,7 @@ static void put_long_address(ETMEncoder *e, uint64_t address,
     put_bytes(e, address >> 16, wide ? 6 : 2);
 }
 
-void etm_packet_address(ETMEncoder *e, uint64_t address)
+void QEMU_FLATTEN etm_packet_address(ETMEncoder *e, uint64_t address)
 {
     uint64_t changed;
     int match = 0;

@@ -292,8 +292,8 @@ static void locate(CSEtm *s)
     s->following &= s->located;
 }
 
-static void on_branch(ARMTraceUnit *unit, uint64_t pc, uint64_t target,
-                      ARMTraceBranch kind)
+static void QEMU_FLATTEN on_branch(ARMTraceUnit *unit, uint64_t pc,
+                                   uint64_t target, ARMTraceBranch kind)
 {
     CSEtm *s = container_of(unit, CSEtm, unit);
 

@@ -148,8 +148,8 @@ bool etm_require(CSEtm *s, unsigned reg)
     }
     name = name_of(reg);
     cs_violation(&s->parent_obj, "enabled with %s %s", name,
-                 implemented(s, setting_of(reg), reg) ? "never programmed"
-                                                      : "in use, which it lacks");
+                 implemented(s, setting_of(reg), reg) ?
+                 "never programmed" : "in use, which it lacks");
     return false;
 }
 
@@ -452,7 +452,8 @@ static void etm_describe(CSComponent *c, GString *out)
     cs_report(c, out, "cpu", "%d", CPU(s->cpu)->cpu_index);
     cs_report(c, out, "enabled", "%d", is_on(s));
     cs_report(c, out, "state", "%s", state_names[s->state]);
-    cs_report(c, out, "trace-id", "0x%02x", has_id ? s->regs[R_TRCTRACEIDR] : 0);
+    cs_report(c, out, "trace-id", "0x%02x",
+              has_id ? s->regs[R_TRCTRACEIDR] : 0);
     cs_report(c, out, "powered", "%d", has_power(s));
     cs_report(c, out, "power-request", "%d", s->power_up);
     cs_report(c, out, "os-lock", "%d", s->os_lock);
