@@ -2,12 +2,14 @@
  * Arm CoreSight funnel, programmable (SoC-400) or static
  *
  * Bursts pass in the order in which they come, so priority and hold time have
- * no effect. Whether a closed port stalls its source or discards is a setting.
+ * no effect. A closed port stalls its source, which is the harder reading for
+ * a driver, unless the device tree or vboard-ctl has it discard.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
 #include "qemu/osdep.h"
+#include <libfdt.h>
 #include "component.h"
 
 REG32(CONTROL, 0x000)
@@ -24,6 +26,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(CSFunnel, CS_FUNNEL)
 struct CSFunnel {
     CSComponent parent_obj;
 
+    bool discards;
     uint32_t control;
     uint32_t priority;
 };
@@ -44,7 +47,7 @@ static size_t funnel_room(CSComponent *c, unsigned port, uint8_t id)
     if (open_ports(c) & BIT(port)) {
         return cs_room(c, 0, id);
     }
-    return c->system->funnel_stall ? 0 : SIZE_MAX;
+    return c->system->funnel_stall && !funnel(c)->discards ? 0 : SIZE_MAX;
 }
 
 static void funnel_accept(CSComponent *c, unsigned port, uint8_t id,
@@ -118,6 +121,8 @@ static void funnel_reset(CSComponent *c)
 
 static void funnel_configure(CSComponent *c, const void *fdt, int node)
 {
+    funnel(c)->discards = fdt_getprop(fdt, node, "vboard,closed-ports-discard",
+                                      NULL);
     c->part = 0x908;
     c->revision = 2;
     c->devtype = 0x12;
