@@ -69,7 +69,7 @@ static void note_on(struct owner *owner, size_t n)
 	owner->last_on = n;
 }
 
-static void survey_execution(struct execution *execution)
+static void survey_execution(struct execution *execution, bool cpu_wide)
 {
 	size_t n = 0;
 
@@ -91,7 +91,8 @@ static void survey_execution(struct execution *execution)
 		}
 		if (flags & SLICE_TRACER_ON) {
 			note_on(&thread->owner, n);
-			note_on(&cpus[slice->entry->cpu], n);
+			if (cpu_wide || thread->target || thread->inherited)
+				note_on(&cpus[slice->entry->cpu], n);
 		}
 	}
 }
@@ -114,21 +115,12 @@ static void find_heirs(const struct recording *recording)
 	}
 }
 
-static void survey_recording(const struct comparison *comparison)
+static void survey_recording(const struct recording *recording)
 {
-	const struct recording *recording = &comparison->recording;
-
-	FOR_EACH(tracer, recording->tracers) {
+	FOR_EACH(tracer, recording->tracers)
 		cpu_recorded[tracer->cpu] = true;
-		if (recording->cpu_wide && !cpus[tracer->cpu].first_on &&
-		    !comparison->options.while_on && !comparison->options.allow_gaps)
-			mismatch("the tracer of CPU %u was never on", tracer->cpu);
-	}
-	FOR_EACH(tid, recording->targets) {
+	FOR_EACH(tid, recording->targets)
 		thread_of(*tid)->target = true;
-		if (recording->from_exec && !thread_of(*tid)->first_exec)
-			bad_input("the record of execution lacks the exec of thread %u", *tid);
-	}
 	FOR_EACH(task, recording->tasks) {
 		if (task->tid == ANY)
 			continue;
@@ -138,6 +130,17 @@ static void survey_recording(const struct comparison *comparison)
 	}
 	if (recording->inherit)
 		find_heirs(recording);
+}
+
+static void check_coverage(const struct recording *recording, const struct options *options)
+{
+	FOR_EACH(tracer, recording->tracers)
+		if (recording->cpu_wide && !cpus[tracer->cpu].first_on && !options->while_on &&
+		    !options->allow_gaps)
+			mismatch("the tracer of CPU %u was never on", tracer->cpu);
+	FOR_EACH(tid, recording->targets)
+		if (recording->from_exec && !thread_of(*tid)->first_exec)
+			bad_input("the record of execution lacks the exec of thread %u", *tid);
 }
 
 static bool since(size_t first, size_t n)
@@ -158,16 +161,20 @@ static bool in_cpu_scope(const struct thread *thread, const struct owner *cpu, s
 
 /* Only where perf attached or detached does the tracer mark the limit. */
 static bool in_thread_scope(const struct recording *recording, const struct thread *thread,
-			    size_t n)
+			    const struct owner *cpu, size_t n)
 {
-	bool begun = thread->inherited;
+	if (recording->from_exec)
+		return thread->inherited ||
+		       (thread->target &&
+			(since(thread->first_exec, n) ||
+			 ((recording->levels & RECORD_KERNEL) && since(thread->owner.first_on, n))));
 
-	if (thread->target && recording->from_exec)
-		begun = since(thread->first_exec, n) ||
-			((recording->levels & RECORD_KERNEL) && since(thread->owner.first_on, n));
-	else if (thread->target)
-		begun = since(thread->owner.first_on, n);
-	return begun && (recording->from_exec || thread->exited || n <= thread->owner.last_on);
+	/* perf enables and disables the events of one CPU after another. */
+	if (!recording->per_thread && cpu->first_on &&
+	    (n < cpu->first_on || (n > cpu->last_on && !thread->exited)))
+		return false;
+	return (thread->inherited || (thread->target && since(thread->owner.first_on, n))) &&
+	       (thread->exited || n <= thread->owner.last_on);
 }
 
 static void close_hole(struct comparison *comparison, struct owner *owner)
@@ -215,15 +222,16 @@ void choose_scope(struct comparison *comparison)
 		bad_input("the trace covers %s code, which the record of execution does not",
 			  comparison->execution.levels & RECORD_USER ? "kernel" : "user");
 	set_place("before decoding");
-	survey_execution(&comparison->execution);
-	survey_recording(comparison);
+	survey_recording(recording);
+	survey_execution(&comparison->execution, recording->cpu_wide);
+	check_coverage(recording, &comparison->options);
 
 	FOR_EACH(slice, comparison->execution.slices) {
 		struct thread *thread = thread_of(slice->entry->tid);
 		struct owner *cpu = &cpus[slice->entry->cpu];
 
 		n++;
-		if (!recording->cpu_wide && in_thread_scope(recording, thread, n))
+		if (!recording->cpu_wide && in_thread_scope(recording, thread, cpu, n))
 			add_slice(comparison, slice, thread, &thread->owner);
 		else if (recording->cpu_wide && cpu_recorded[slice->entry->cpu] &&
 			 in_cpu_scope(thread, cpu, n))
