@@ -13,10 +13,9 @@
 
 #define FLAGS (CS_FRAME_SIZE - 1)
 #define ID_NULL 0x00
-#define ID_FLUSH 0x7b
 #define BYPASS_END 0x01
 
-/* A lone source is named again this often, for readers of a wrapped buffer. */
+/* A lone source is named again this often, as in captures from Juno. */
 #define ID_PERIOD_FRAMES 8
 
 void cs_formatter_start(CSFormatter *f, bool bypass,
@@ -80,7 +79,6 @@ void cs_formatter_put(CSFormatter *f, uint8_t id, const uint8_t *data,
         }
         put_data(f, data[i]);
     }
-    f->dirty = true;
 }
 
 static void pad(CSFormatter *f)
@@ -92,23 +90,18 @@ static void pad(CSFormatter *f)
 
 void cs_formatter_flush(CSFormatter *f)
 {
-    if (f->dirty && !f->bypass) {
-        put_id(f, ID_FLUSH);
-        put_data(f, 0);
-        if (f->position) {
-            put_id(f, ID_NULL);
-        }
+    if (f->position && !f->bypass) {
+        put_id(f, ID_NULL);
         pad(f);
-        f->dirty = false;
     }
 }
 
 void cs_formatter_stop(CSFormatter *f)
 {
-    cs_formatter_flush(f);
-    if (f->dirty) {
+    if (f->bypass) {
         put_data(f, BYPASS_END);
         pad(f);
-        f->dirty = false;
+    } else {
+        cs_formatter_flush(f);
     }
 }

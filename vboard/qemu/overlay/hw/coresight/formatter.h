@@ -11,14 +11,10 @@
 
 #define CS_FRAME_SIZE 16
 
-/* The most frames that cs_formatter_flush() or cs_formatter_stop() makes. */
-#define CS_FLUSH_FRAMES 2
-
 typedef struct CSFormatter CSFormatter;
 struct CSFormatter {
     void (*emit)(CSFormatter *f, const uint8_t *frame);
     bool bypass;                /* no frames: the bytes as they come */
-    bool dirty;                 /* it has had data since the last flush */
     uint8_t id;
     unsigned frames_since_id;
     unsigned position;
@@ -36,7 +32,7 @@ size_t cs_formatter_room(const CSFormatter *f, size_t frames);
 void cs_formatter_put(CSFormatter *f, uint8_t id, const uint8_t *data,
                       size_t len);
 
-/* Mark a flush and pad the frame. In bypass there is nothing to pad with. */
+/* Finish the frame with padding. In bypass there is nothing to pad with. */
 void cs_formatter_flush(CSFormatter *f);
 
 /* Finish the stream, leaving nothing behind. */

@@ -287,8 +287,8 @@ bool tmc_data_flush(CSTmc *s, bool stop)
     if (s->mode == TMC_HARDWARE_FIFO) {
         return forward(s) && collected;
     }
-    if (!collected || (s->mode == TMC_SOFTWARE_FIFO && s->formatter.dirty &&
-                       free_frames(s) < CS_FLUSH_FRAMES)) {
+    if (!collected || (s->mode == TMC_SOFTWARE_FIFO && s->formatter.position &&
+                       !free_frames(s))) {
         return false;
     }
     if (stop) {
