@@ -1,0 +1,431 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The model's strictness, shown by driving Juno r1's registers directly:
+#
+#     vboard/run --driver none -- bash tests/guest/model.sh
+#
+# The cases run in order, and each leaves the hardware idle for the next.
+
+# shellcheck disable=SC2317,SC2086 # the cases are called by name; the words are numbers
+
+etf=0x20010000 tpiu=0x20030000 main_funnel=0x20040000 etr=0x20070000
+replicator=0x20120000 last_funnel=0x20150000 cluster_funnel=0x230c0000
+etm=0x23040000      # of CPU 0
+last_etm=0x23340000 # of CPU 5
+
+CLAIMSET=0xfa0 CLAIMCLR=0xfa4 LAR=0xfb0 LSR=0xfb4 DEVID=0xfc8 KEY=0xc5acce55
+PRGCTLR=0x004 STATR=0x00c CONFIGR=0x010 EVENTCTL0R=0x020 EVENTCTL1R=0x024 STALLCTLR=0x02c
+TSCTLR=0x030 SYNCPR=0x034 CCCTLR=0x038 TRACEIDR=0x040 VICTLR=0x080 VIIECTLR=0x084
+VISSCTLR=0x088 CNTVR0=0x160 RSCTLR2=0x208 OSLAR=0x300 PDCR=0x310 PDSR=0x314
+ACVR0=0x400 ACVR1=0x408 ACATR0=0x480 ACATR1=0x488
+RSZ=0x004 STS=0x00c RRD=0x010 RRP=0x014 RWP=0x018 CTL=0x020 MODE=0x028 CBUFLEVEL=0x030
+BUFWM=0x034 RWPHI=0x03c AXICTL=0x110 DBALO=0x118 DBAHI=0x11c FFCR=0x304
+FORMAT=0x1 FLUSH=0x40 STOP=0x1000
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+# get BLOCK OFFSET; put BLOCK OFFSET VALUE [BITS]
+get() { echo $(($(devmem $(($1 + $2)) 32))); }
+put() { devmem $(($1 + $2)) "${4-32}" $(($3)); }
+
+# state BLOCK NAME; counter BLOCK NAME
+state() { vboard-ctl state | sed -n "s/.*@${1#0x}\.$2 //p"; }
+counter() { vboard-ctl stats | sed -n "s/.*@${1#0x}\.$2 //p"; }
+
+same() {
+	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: got '$1', not '$2'"
+}
+
+holds() {
+	(($1)) || fail "line ${BASH_LINENO[0]}: $1 is false"
+}
+
+# breaks TEXT COMMAND...: the command causes one violation, which has that text.
+breaks() {
+	local found
+
+	found=$(vboard-ctl violations)
+	[[ -z $found ]] || fail "before line ${BASH_LINENO[0]}: $found"
+	"${@:2}" >/dev/null
+	found=$(vboard-ctl violations)
+	[[ $found == *"$1"* && $found != *$'\n'* ]] ||
+		fail "line ${BASH_LINENO[0]}: wanted the violation '$1', got '$found'"
+}
+
+# refuses STATUS TEXT COMMAND...
+refuses() {
+	local output
+
+	output=$("${@:3}" 2>&1)
+	[[ $? == "$1" && $output == *"$2"* ]] || fail "${*:3}: $output"
+}
+
+# polls COUNT BLOCK OFFSET MASK: print the masked values of so many reads.
+polls() {
+	for _ in $(seq "$1"); do
+		echo $(($(get "$2" "$3") & $4))
+	done | xargs
+}
+
+# User code only, with no options.
+program_etm() {
+	local reg
+
+	for reg in $CONFIGR $EVENTCTL0R $EVENTCTL1R $STALLCTLR $TSCTLR $VIIECTLR $VISSCTLR; do
+		put $etm "$reg" 0
+	done
+	put $etm $SYNCPR 12
+	put $etm $TRACEIDR 0x10
+	put $etm $VICTLR 0x600201
+}
+
+# bad_etm OFFSET VALUE TEXT: enabling with that setting breaks a rule.
+bad_etm() {
+	local old
+
+	old=$(get $etm "$1")
+	put $etm "$1" "$2"
+	breaks "$3" put $etm $PRGCTLR 1
+	same "$(state $etm enabled)" 0
+	put $etm $PRGCTLR 0
+	put $etm "$1" "$old"
+}
+
+run_traced_code() {
+	taskset 1 bash -c 'for ((i = 0; i < 300; i++)); do :; done'
+}
+
+# start_tmc BLOCK MODE; stop_tmc BLOCK
+start_tmc() {
+	put "$1" $MODE "$2"
+	put "$1" $FFCR $FORMAT
+	put "$1" $CTL 1
+}
+
+stop_tmc() {
+	put "$1" $FFCR "$FORMAT | $STOP"
+	put "$1" $FFCR "$FORMAT | $STOP | $FLUSH"
+}
+
+# set_path 1|0: open or close the way from CPU 0 to the ETF.
+set_path() {
+	put $main_funnel 0 "0x300 | $1 << 1"
+	put $cluster_funnel 0 "0x300 | $1"
+}
+
+# Print the address of the kernel's page of zeros.
+zero_page() {
+	local first last index
+
+	IFS=' -' read -r first last _ < <(grep 'Kernel data' /proc/iomem)
+	first=$((0x$first >> 12)) last=$((0x$last >> 12))
+	index=$(dd if=/proc/kpageflags bs=8 skip=$first count=$((last - first + 1)) status=none |
+		od -An -v -w8 -tx8 | grep -n -m 1 '[13579bdf]......$')
+	echo $(((first + ${index%%:*} - 1) << 12))
+}
+
+test_blocks_reset_locked() {
+	local block
+
+	same "$(get $etf $LSR)" 3
+	breaks 'while locked' put $etf $CLAIMSET 2
+	same "$(get $etf $CLAIMCLR)" 0
+	for block in $etf $tpiu $main_funnel $etr $replicator $last_funnel $cluster_funnel $etm; do
+		put "$block" $LAR $KEY
+	done
+	same "$(get $etf $LSR)" 1
+	put $etf $CLAIMSET 2
+	same "$(state $etf claim)" 2
+	put $etf $CLAIMCLR 2
+	same "$(get $etf $CLAIMCLR)" 0
+}
+
+test_unknown_reset_values_are_junk() {
+	holds "$(get $etm $VISSCTLR) != 0"
+	holds "$(get $etm $ACVR0) != $(get $last_etm $ACVR0)"
+	holds "$(get $etr $DBALO) != 0"
+}
+
+test_bad_accesses() {
+	breaks 'no readable register' get $main_funnel 0x100
+	breaks 'no writable register' put $etf $DEVID 0
+	breaks 'no writable register' put $etm 0x440 0
+	breaks '1-byte access' put $main_funnel 0 0 8
+	breaks '8-byte access' put $etr $DBALO 0 64
+	breaks 'not modelled' put $etf 0xf00 1
+}
+
+test_funnel_rules() {
+	breaks 'reserved hold time' put $main_funnel 0 0xf00
+	put $main_funnel 0 0x301
+	breaks 'priority' put $main_funnel 4 0
+	put $main_funnel 0 0x300
+}
+
+test_etm_must_be_programmed() {
+	put $etm $OSLAR 0
+	put $etm $PRGCTLR 1
+	same "$(vboard-ctl violations | grep -c 'never programmed')" 10
+	put $etm $PRGCTLR 0
+	program_etm
+	bad_etm $CONFIGR 0x10 'TRCCCCTLR never programmed'
+	bad_etm $VIIECTLR 1 'TRCACVR0 never programmed'
+	bad_etm $TSCTLR 2 'TRCRSCTLR2 never programmed'
+}
+
+test_etm_refuses_bad_settings() {
+	bad_etm $CONFIGR 0x8000 'which it lacks'
+	bad_etm $VIIECTLR 0x10 'which it lacks'
+	bad_etm $TRACEIDR 0x70 'reserved trace ID'
+	bad_etm $SYNCPR 7 'reserved sync period'
+	bad_etm $STALLCTLR 0x100 'not modelled'
+	put $etm $CCCTLR 3
+	bad_etm $CONFIGR 0x10 'cycle threshold'
+	put $etm $RSCTLR2 0x20010
+	bad_etm $TSCTLR 2 'not modelled'
+	put $etm $ACVR0 0 64
+	put $etm $ACVR1 0x1000 64
+	put $etm $ACATR0 0 64
+	put $etm $ACATR1 0x1000 64
+	bad_etm $VIIECTLR 1 'different TRCACATRs'
+}
+
+test_os_lock_stops_the_etm() {
+	put $etm $OSLAR 1
+	put $etm $PRGCTLR 1
+	same "$(state $etm enabled)" 0
+	put $etm $PRGCTLR 0
+	put $etm $OSLAR 0
+}
+
+test_etm_status_settles() {
+	set_path 1
+	vboard-ctl set settle 3
+	put $etm $PRGCTLR 1
+	same "$(polls 4 $etm $STATR 3)" '3 3 3 0'
+	put $etm $PRGCTLR 0
+	same "$(polls 7 $etm $STATR 3)" '0 0 0 2 2 2 3'
+	vboard-ctl set settle 0
+	put $etm $PRGCTLR 1
+	same "$(get $etm $STATR)" 0
+	put $etm $PRGCTLR 0
+	same "$(get $etm $STATR)" 3
+}
+
+test_etm_is_programmed_only_when_idle() {
+	put $etm $PDCR 8
+	put $etm $PRGCTLR 1
+	breaks 'TRCTRACEIDR written while enabled' put $etm $TRACEIDR 0x20
+	same "$(get $etm $TRACEIDR)" 16
+	breaks 'before it was stable' get $etm $CNTVR0
+	breaks 'power request dropped' put $etm $PDCR 0
+	vboard-ctl set settle 3
+	put $etm $PRGCTLR 0
+	breaks 'not yet idle' put $etm $TRACEIDR 0x20
+	breaks 'before it was idle' put $etm $PRGCTLR 1
+	vboard-ctl set settle 0
+	put $etm $PRGCTLR 0
+	same "$(polls 2 $etm $STATR 1)" '1 1'
+}
+
+test_etm_loses_power_with_its_cpu() {
+	local online=/sys/devices/system/cpu/cpu5/online
+
+	put $last_etm $LAR $KEY
+	put $last_etm $CLAIMSET 2
+	same "$(polls 2 $last_etm $PDSR 3)" '3 1'
+	put $last_etm $PDCR 8
+	echo 0 >$online
+	same "$(get $last_etm $CLAIMCLR)" 2
+	echo 1 >$online
+	put $last_etm $PDCR 0
+	echo 0 >$online
+	breaks 'without power' get $last_etm $CONFIGR
+	echo 1 >$online
+	same "$(get $last_etm $PDSR) $(get $last_etm $CLAIMCLR) $(get $last_etm $LSR)" '35 0 3'
+}
+
+test_closed_funnel_port_stalls_or_discards() {
+	set_path 0
+	put $etm $PRGCTLR 1
+	run_traced_code
+	put $etm $PRGCTLR 0
+	same "$(counter $etm overflows) $(state $etm state)" '1 draining'
+	vboard-ctl set funnel-stall 0
+	same "$(polls 2 $etm $STATR 1)" '0 1'
+	holds "$(counter $cluster_funnel discarded) > 0"
+	vboard-ctl set funnel-stall 1
+	set_path 1
+}
+
+test_tmc_refuses_bad_settings() {
+	breaks 'MODE never programmed' put $etf $CTL 1
+	breaks 'BUFWM never programmed' start_tmc $etf 2
+	put $etf $BUFWM 0
+	put $etf $FFCR 0
+	breaks 'without formatting' put $etf $CTL 1
+	breaks 'RWP misaligned' put $etf $RWP 4
+	breaks 'only an ETR has' get $etf $RWPHI
+	breaks 'which it lacks' start_tmc $etr 2
+	breaks 'RSZ never programmed' start_tmc $etr 0
+	put $etr $RSZ 0
+	put $etr $AXICTL 0
+	put $etr $DBALO 0x1000
+	put $etr $DBAHI 0
+	breaks 'whole number of frames' put $etr $CTL 1
+	put $etr $RSZ 0x400
+	put $etr $DBALO 0x1008
+	breaks 'misaligned' put $etr $CTL 1
+}
+
+test_tmc_states() {
+	breaks 'RRD read while disabled' get $etf $RRD
+	start_tmc $etf 0
+	breaks 'MODE written while running' put $etf $MODE 1
+	breaks 'formatting changed' put $etf $FFCR 0
+	breaks 'RWP read while running' get $etf $RWP
+	breaks 'RRD read while running' get $etf $RRD
+	breaks 'StopOnFl' put $etf $FFCR "$FORMAT | $STOP | $FLUSH"
+	same "$(state $etf state)" running
+
+	vboard-ctl set settle 3
+	stop_tmc $etf
+	same "$(polls 3 $etf $FFCR $FLUSH) $(state $etf state)" '64 64 64 stopping'
+	breaks 'enabled while stopping' put $etf $CTL 1
+	same "$(polls 3 $etf $STS 4)" '0 0 4'
+	vboard-ctl set settle 0
+	breaks 'flush while stopped' put $etf $FFCR "$FORMAT | $STOP | $FLUSH"
+	breaks 'RRP written while stopped' put $etf $RRP 0
+	breaks 'stays stopped' put $etf $CTL 1
+	same "$(state $etf state)" stopped
+	put $etf $CTL 0
+}
+
+# With every level excluded, the tracer sends its 15 bytes of sync and no more.
+test_trace_waits_for_a_flush() {
+	local before
+
+	put $etm $VICTLR 0x700201
+	start_tmc $etf 0
+	put $etm $PRGCTLR 1
+	same "$(get $etf $CBUFLEVEL)" 0
+	stop_tmc $etf
+	same "$(get $etf $CBUFLEVEL) $(get $etf $RRD)" '8 33'
+	put $etm $PRGCTLR 0
+
+	before=$(counter $etf discarded)
+	put $etm $PRGCTLR 1
+	put $etm $PRGCTLR 0
+	same $(($(counter $etf discarded) - before)) 15
+	put $etf $CTL 0
+	put $etm $VICTLR 0x600201
+}
+
+# Print how many bytes the tracer sends for some user code.
+bytes_traced() {
+	local before
+
+	before=$(counter $etm bytes)
+	put $etm $PRGCTLR 1
+	run_traced_code
+	put $etm $PRGCTLR 0
+	echo $(($(counter $etm bytes) - before))
+}
+
+# perf has no way to ask for this.
+test_exclude_range() {
+	put $etm $ACATR1 0 64
+	put $etm $VIIECTLR 0x10000
+	holds "$(bytes_traced) > 10000"
+	put $etm $ACVR1 0xffffffffffff 64
+	same "$(bytes_traced)" 15
+	put $etm $VIIECTLR 0
+}
+
+test_full_software_fifo_pushes_back() {
+	local before
+
+	before=$(counter $etm overflows)
+	start_tmc $etf 1
+	put $etm $PRGCTLR 1
+	run_traced_code
+	put $etm $PRGCTLR 0
+	holds "$(counter $etm overflows) > before"
+	same "$(get $etf $RRD)" 33
+	holds "$(get $etf $CBUFLEVEL) >= 0x3ff0"
+	stop_tmc $etf
+	same "$(state $etf state) $(polls 1 $etf $FFCR $FLUSH)" 'running 64'
+	put $etf $CTL 0
+	same "$(polls 2 $etm $STATR 1)" '0 1'
+}
+
+test_running_tpiu_stalls_the_bus() {
+	put $last_funnel 0 0x301
+	start_tmc $etf 2
+	put $etm $PRGCTLR 1
+	run_traced_code
+	put $etm $PRGCTLR 0
+	same "$(counter $replicator bytes)" 0
+	breaks 'StopFl' put $tpiu $FFCR "$STOP | $FLUSH"
+	same "$(state $tpiu state)" running
+	put $tpiu $FFCR "$STOP | $FLUSH"
+	holds "$(counter $tpiu discarded) > 60000"
+	same "$(polls 2 $etm $STATR 1)" '0 1'
+}
+
+test_dma_must_stay_in_ram() {
+	put $etr $DBALO 0x1000
+	put $etr $RWP 0x1800
+	start_tmc $etr 0
+	put $etm $PRGCTLR 1
+	run_traced_code
+	put $etm $PRGCTLR 0
+	[[ $(vboard-ctl violations) == *'DMA write outside RAM, at 0x1000' ]] || fail "no violation"
+	same "$(polls 2 $etr $STS 0x24)" '32 36'
+	put $etr $CTL 0
+
+	put $etr $AXICTL 0x80
+	breaks 'DMA read outside RAM' put $etr $CTL 1
+	put $etr $CTL 0
+	put $etr $DBALO "$(zero_page)"
+	breaks 'bad scatter-gather entry' put $etr $CTL 1
+	put $etr $CTL 0
+}
+
+test_ctl_counts_only_the_components() {
+	local before
+
+	before=$(vboard-ctl stats | sed -n 's/^mmio.total //p')
+	vboard-ctl state >/dev/null
+	get $etf $LSR >/dev/null
+	same "$(vboard-ctl stats | sed -n 's/^mmio.total //p')" $((before + 1))
+}
+
+test_ctl_refuses_bad_input() {
+	refuses 2 usage vboard-ctl
+	refuses 2 usage vboard-ctl stats now
+	refuses 2 'unknown setting' vboard-ctl set speed 1
+	refuses 2 'takes a number' vboard-ctl set settle -1
+	refuses 2 'takes a number' vboard-ctl set funnel-stall 2
+	refuses 2 'there are user, kernel and all' vboard-ctl record start /tmp/record both
+	refuses 1 'shared directory' vboard-ctl record start "$(mktemp)"
+	refuses 1 'no record is running' vboard-ctl record stop
+}
+
+failed=0
+vboard-ctl set expect-violations 1
+vboard-ctl set settle 0
+mapfile -t cases < <(sed -n 's/^\(test_[a-z_]*\)() {$/\1/p' "${BASH_SOURCE[0]}")
+for name in "${cases[@]}"; do
+	if ("$name" && same "$(vboard-ctl violations)" ''); then
+		echo "ok ${name#test_}"
+	else
+		echo "not ok ${name#test_}"
+		failed=1
+	fi
+done
+exit $failed
