@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The registers that every component has. access.h has the calling rules. */
+#include <linux/iopoll.h>
+#include <linux/pm_runtime.h>
+
+#include "core/access.h"
+#include "core/log.h"
+
+#define CS_CLAIMSET		0xfa0
+#define CS_CLAIMCLR		0xfa4
+#define  CS_CLAIM_DEBUGGER	BIT(0)
+#define  CS_CLAIM_OS		BIT(1)
+#define CS_LAR			0xfb0
+#define  CS_LAR_KEY		0xc5acce55
+
+/* Wait until the bits @mask of @reg equal @want. Returns 0 or -ETIMEDOUT. */
+int cs_poll(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
+	    unsigned int timeout_us)
+{
+	u32 value;
+
+	return readl_poll_timeout_atomic(comp->base + reg, value, (value & mask) == want,
+					 1, timeout_us);
+}
+
+static bool debugger_has(const struct cs_component *comp)
+{
+	return cs_read(comp, CS_CLAIMCLR) & CS_CLAIM_DEBUGGER;
+}
+
+/*
+ * Unlock @comp and set our claim tag. Returns -EBUSY if a debugger has it. Our
+ * own tag is no obstacle: it can only have been left by an earlier kernel.
+ */
+int cs_try_claim(struct cs_component *comp)
+{
+	if (debugger_has(comp))
+		return -EBUSY;
+
+	cs_write(comp, CS_LAR, CS_LAR_KEY);
+	cs_write(comp, CS_CLAIMSET, CS_CLAIM_OS);
+	if (!debugger_has(comp))
+		return 0;
+
+	cs_disclaim(comp);
+	return -EBUSY;
+}
+
+/* Whether our claim tag is set. */
+bool cs_is_claimed(const struct cs_component *comp)
+{
+	return cs_read(comp, CS_CLAIMCLR) & CS_CLAIM_OS;
+}
+
+/* Say why cs_try_claim() failed, and return its error. May sleep. */
+int cs_refuse_claimed(const struct cs_component *comp)
+{
+	return cs_refuse(-EBUSY, "an external debugger has claimed %s", comp->name);
+}
+
+/* cs_try_claim(), with a message if it fails. May sleep. */
+int cs_claim(struct cs_component *comp)
+{
+	return cs_try_claim(comp) ? cs_refuse_claimed(comp) : 0;
+}
+
+/* Clear our claim tag and lock @comp. */
+void cs_disclaim(struct cs_component *comp)
+{
+	cs_write(comp, CS_CLAIMCLR, CS_CLAIM_OS);
+	cs_write(comp, CS_LAR, 0);
+	/* The writes have to arrive before the caller stops the clock. */
+	mb();
+}
+
+/* Tie @comp to @adev and map its registers. Called at probe. */
+int cs_amba_map(struct cs_component *comp, struct amba_device *adev)
+{
+	comp->parent = &adev->dev;
+	comp->base = devm_ioremap_resource(&adev->dev, &adev->res);
+	return PTR_ERR_OR_ZERO(comp->base);
+}
+
+/* The last step of a probe: add @comp, and drop the power that the bus took for it. */
+int devm_cs_amba_add(struct cs_component *comp)
+{
+	int err = devm_cs_component_add(comp);
+
+	if (!err)
+		pm_runtime_put(comp->parent);
+	return err;
+}
+
+/* Every AMBA driver's remove: the bus drops its reference to the power once more. */
+void cs_amba_remove(struct amba_device *adev)
+{
+	pm_runtime_get_noresume(&adev->dev);
+}

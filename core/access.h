@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A component's registers. Any context; the component is powered, and the caller
+ * holds whatever guards it.
+ */
+#ifndef CS_ACCESS_H
+#define CS_ACCESS_H
+
+#include <linux/amba/bus.h>
+#include <linux/io.h>
+
+#include "core/component.h"
+
+#define CS_AUTHSTATUS		0xfb8
+#define  CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
+#define  CS_AUTH_NS_TRACE	GENMASK(3, 2)
+#define CS_DEVARCH		0xfbc
+#define CS_DEVID		0xfc8
+
+/* An entry of an AMBA ID table, for Arm's part number @part. */
+#define CS_ARM_PART(part)	{ .id = 0x000bb000 | (part), .mask = 0x000fffff }
+
+static inline u32 cs_read(const struct cs_component *comp, unsigned int reg)
+{
+	return readl_relaxed(comp->base + reg);
+}
+
+static inline void cs_write(const struct cs_component *comp, unsigned int reg, u32 value)
+{
+	writel_relaxed(value, comp->base + reg);
+}
+
+/* Write @value unless *@shadow, the register's last value, says that it is there. */
+static inline void cs_update(const struct cs_component *comp, unsigned int reg, u32 *shadow,
+			     u32 value)
+{
+	if (*shadow != value) {
+		*shadow = value;
+		cs_write(comp, reg, value);
+	}
+}
+
+int cs_poll(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
+	    unsigned int timeout_us);
+int cs_try_claim(struct cs_component *comp);
+bool cs_is_claimed(const struct cs_component *comp);
+int cs_refuse_claimed(const struct cs_component *comp);
+int cs_claim(struct cs_component *comp);
+void cs_disclaim(struct cs_component *comp);
+
+int cs_amba_map(struct cs_component *comp, struct amba_device *adev);
+int devm_cs_amba_add(struct cs_component *comp);
+void cs_amba_remove(struct amba_device *adev);
+
+#endif

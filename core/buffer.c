@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Setting sinks up for a ring. A sink has its own memory while any buffer needs
+ * it. It may also write straight into the ring, but only while that buffer is
+ * the only one: a replicator can copy any tracer's bytes to any sink.
+ */
+#include <linux/cpumask.h>
+#include <linux/module.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "core/buffer.h"
+#include "core/capture.h"
+
+/* A capture in place must stop to be measured. In a smaller ring that is too often. */
+#define MIN_IN_PLACE_RING	SZ_1M
+
+/* All under cs_mutex. */
+static unsigned int nr_buffers;
+static unsigned int nr_sinks_in_use;
+static struct cs_sink *in_place_sink;
+
+static void begin_in_place(struct cs_buffer *buffer)
+{
+	const struct cs_ring *ring = &buffer->ring;
+	struct cs_sink *sink = buffer->sinks[0];
+
+	if (!sink->in_place || buffer->nr_sinks > 1 || ring->overwrite ||
+	    ring->size < MIN_IN_PLACE_RING || sink->in_place->map(sink, ring))
+		return;
+	cs_capture_allow_in_place(sink, ring);
+	in_place_sink = sink;
+}
+
+static void end_in_place(void)
+{
+	if (!in_place_sink)
+		return;
+	cs_capture_forbid_in_place(in_place_sink);
+	in_place_sink->in_place->unmap(in_place_sink);
+	in_place_sink = NULL;
+}
+
+static int attach(struct cs_sink *sink)
+{
+	int err = cs_component_get_powered(&sink->comp);
+
+	if (err)
+		return err;
+	if (!sink->nr_buffers) {
+		err = sink->ops->alloc(sink);
+		if (err) {
+			cs_component_put_powered(&sink->comp);
+			return err;
+		}
+		cs_capture_set_crosstalk(++nr_sinks_in_use > 1);
+	}
+	sink->nr_buffers++;
+	return 0;
+}
+
+static void detach_all(struct cs_buffer *buffer)
+{
+	while (buffer->nr_sinks) {
+		struct cs_sink *sink = buffer->sinks[--buffer->nr_sinks];
+
+		if (!--sink->nr_buffers) {
+			cs_capture_set_crosstalk(--nr_sinks_in_use > 1);
+			sink->ops->free(sink);
+		}
+		cs_component_put_powered(&sink->comp);
+	}
+}
+
+/* Whether @buffer was set up for @sink. Any context, no lock. */
+bool cs_buffer_has_sink(const struct cs_buffer *buffer, const struct cs_sink *sink)
+{
+	unsigned int i;
+
+	for (i = 0; i < buffer->nr_sinks; i++)
+		if (buffer->sinks[i] == sink)
+			return true;
+	return false;
+}
+
+/**
+ * cs_buffer_create() - set up every sink of a plan to fill a ring
+ * @plan: not kept; the buffer holds the sinks and the module itself
+ * @ring: copied; its pages must last until cs_buffer_destroy()
+ *
+ * Context: may sleep. Takes cs_mutex.
+ * Return: the buffer, or NULL.
+ */
+struct cs_buffer *cs_buffer_create(const struct cs_plan *plan, const struct cs_ring *ring)
+{
+	struct cs_buffer *buffer = kzalloc(struct_size(buffer, sinks, nr_cpu_ids), GFP_KERNEL);
+	unsigned int cpu;
+
+	if (!buffer)
+		return NULL;
+	buffer->ring = *ring;
+
+	guard(mutex)(&cs_mutex);
+	for_each_possible_cpu(cpu) {
+		const struct cs_route *route = plan->routes[cpu];
+
+		if (!route || cs_buffer_has_sink(buffer, route->sink))
+			continue;
+		if (attach(route->sink)) {
+			detach_all(buffer);
+			kfree(buffer);
+			return NULL;
+		}
+		buffer->sinks[buffer->nr_sinks++] = route->sink;
+	}
+
+	if (nr_buffers++)
+		end_in_place();
+	else
+		begin_in_place(buffer);
+	__module_get(THIS_MODULE);
+	return buffer;
+}
+
+/* Undo cs_buffer_create(), once no stream writes to it. May sleep; takes cs_mutex. */
+void cs_buffer_destroy(struct cs_buffer *buffer)
+{
+	scoped_guard(mutex, &cs_mutex) {
+		nr_buffers--;
+		end_in_place();
+		detach_all(buffer);
+	}
+	kfree(buffer);
+	module_put(THIS_MODULE);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A consumer's ring, with the sinks that have been set up to fill it. */
+#ifndef CS_BUFFER_H
+#define CS_BUFFER_H
+
+#include "core/plan.h"
+
+struct cs_buffer {
+	struct cs_ring ring;
+	unsigned int nr_sinks;
+	struct cs_sink *sinks[];
+};
+
+struct cs_buffer *cs_buffer_create(const struct cs_plan *plan, const struct cs_ring *ring);
+void cs_buffer_destroy(struct cs_buffer *buffer);
+bool cs_buffer_has_sink(const struct cs_buffer *buffer, const struct cs_sink *sink);
+
+#endif

@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sharing a sink. It runs while any capture is open. One that ends while others
+ * go on sorts what the sink has so far; the last to end stops it.
+ *
+ * A sink in system memory gets its space back only by stopping, and throws its
+ * input away while stopped. So once half is used, a drain summons every capture
+ * to end. Their CPUs wait, in an interrupt and holding no lock, until the last
+ * has stopped the sink, and then begin again.
+ *
+ * Unless it says otherwise, a function that takes a capture runs on its tracer's
+ * CPU with interrupts off, and takes the sink's lock.
+ */
+#include <linux/ktime.h>
+#include <linux/sched/clock.h>
+#include <linux/sizes.h>
+
+#include "core/capture.h"
+
+/* How long CPUs wait for one that has interrupts off. Giving up loses nothing yet. */
+#define DRAIN_WAIT_NS	(50 * NSEC_PER_MSEC)
+
+/* With less room, sorting is better: it keeps what fits, where a wrap keeps nothing. */
+#define MIN_IN_PLACE	SZ_256K
+
+/* A shorter record is moved up to the last one, to save the rest of a block. */
+#define MAX_MOVED	SZ_8K
+
+/* Faults that may have left bytes in a FIFO, on the way to any sink. */
+static atomic_t faults;
+
+/* Several sinks are in use, so each may be sent the others' trace too. */
+static bool crosstalk;
+
+/* The kind of gap that an error from a path, a sink or a source leaves. Any context. */
+enum cs_gap cs_gap_from_errno(int err)
+{
+	switch (err) {
+	case -EOVERFLOW:
+	case -ESTALE:
+		return CS_GAP_SINK_FULL;
+	case -EIO:
+		return CS_GAP_BUS_ERROR;
+	case -ETIMEDOUT:
+		return CS_GAP_TIMEOUT;
+	default:
+		return CS_GAP_BUSY;
+	}
+}
+
+static void request_drain(struct cs_sink *sink)
+{
+	struct cs_capture *capture;
+
+	if (sink->draining)
+		return;
+	WRITE_ONCE(sink->draining, true);
+	list_for_each_entry(capture, &sink->captures, node) {
+		unsigned int cpu = capture->route->source->cpu;
+
+		if (cpu != smp_processor_id())
+			smp_call_function_single_async(cpu, &capture->summons);
+	}
+}
+
+/* The sink's output has a hole, which may be anyone's. */
+static void lose_all(struct cs_sink *sink, int err)
+{
+	struct cs_capture *capture;
+
+	sink->sorter.id = CS_ID_NULL;
+	list_for_each_entry(capture, &sink->captures, node) {
+		capture->gaps |= BIT(cs_gap_from_errno(err));
+		capture->writer.sealed = true;
+		if (err == -ESTALE)
+			cs_writer_erase(&capture->writer);
+	}
+}
+
+/* Sort all that has been sent so far, and leave the sink running. */
+static int collect(struct cs_sink *sink)
+{
+	int err = sink->ops->collect(sink);
+	bool hole = err && err != -ETIMEDOUT;
+
+	if (hole)
+		lose_all(sink, err);
+	if (hole || sink->consumed > sink->capacity / 2)
+		request_drain(sink);
+	return err;
+}
+
+static int start(struct cs_sink *sink)
+{
+	sink->sorter.id = CS_ID_NULL;
+	return sink->ops->start(sink);
+}
+
+/*
+ * Bytes under this tracer's ID belong to its last user. Some can still be on
+ * their way to this sink if they were meant for another, or after a fault.
+ * Flush them out while the ID has no owner.
+ */
+static int purge(struct cs_sink *sink, struct cs_source *source)
+{
+	int now = atomic_read(&faults), err;
+
+	if (source->last_sink == sink && sink->faults_seen == now)
+		return 0;
+
+	if (sink->nr_captures)
+		err = collect(sink);
+	else
+		err = start(sink) ?: sink->ops->stop(sink);
+	if (err)
+		return err;
+
+	source->last_sink = sink;
+	sink->faults_seen = now;
+	return 0;
+}
+
+/* Share out the room that is left when @level bytes of the sink are in use. */
+static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t level)
+{
+	const struct cs_writer *writer = &capture->writer;
+	unsigned int senders = READ_ONCE(crosstalk) ? num_online_cpus() : sink->nr_captures;
+	unsigned long used = writer->size + level - sink->consumed;
+
+	capture->budget = min(sink->capacity / 4, sink->capacity - level) / senders;
+	/* With no room at all, there is nothing for haste to save. */
+	if (writer->room)
+		capture->budget = min(capture->budget, writer->room - min(used, writer->room));
+	if (sink->draining)
+		capture->budget = 0;
+}
+
+static int begin_sorted(struct cs_capture *capture, struct cs_sink *sink)
+{
+	size_t level = 0;
+
+	if (sink->nr_captures) {
+		level = sink->ops->level(sink);
+	} else {
+		int err = start(sink);
+
+		if (err)
+			return err;
+	}
+	sink->sorter.owner[capture->writer.id] = &capture->writer;
+	sink->nr_captures++;
+	set_budget(capture, sink, level);
+	return 0;
+}
+
+static int begin_in_place(struct cs_capture *capture, struct cs_sink *sink, unsigned long pos,
+			  size_t size)
+{
+	int err = sink->in_place->start(sink, pos, size);
+
+	if (err)
+		return err;
+	sink->nr_captures++;
+	capture->writer.start = pos;
+	/* The other half is for the time that the reader needs. */
+	capture->budget = size / 2;
+	return 0;
+}
+
+/* Have the sink capture the route's tracer, which is idle, into @space. */
+int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
+{
+	struct cs_source *source = capture->route->source;
+	struct cs_sink *sink = capture->route->sink;
+	struct cs_writer *writer = &capture->writer;
+	unsigned long pos, size;
+	int err;
+
+	lockdep_assert_irqs_disabled();
+	cs_writer_open(writer, space->ring, CS_TRACE_ID(source->cpu), space->head, space->room);
+	capture->head = space->head;
+	capture->due = clamp(space->wakeup, writer->room / 8, writer->room / 2);
+	capture->gaps = 0;
+	size = cs_ring_blocks(space->head, writer->room, &pos);
+
+	guard(raw_spinlock)(&sink->comp.lock);
+	err = purge(sink, source);
+	if (err)
+		return err;
+
+	capture->in_place = sink->mapped == space->ring && size >= MIN_IN_PLACE;
+	if (capture->in_place)
+		err = begin_in_place(capture, sink, pos, min(size, sink->in_place->max_size));
+	else
+		err = begin_sorted(capture, sink);
+	if (!err)
+		list_add(&capture->node, &sink->captures);
+	return err;
+}
+
+/* Whether the capture has to end now. If not, its budget is renewed. */
+bool cs_capture_is_due(struct cs_capture *capture)
+{
+	struct cs_sink *sink = capture->route->sink;
+	size_t level, unsorted;
+
+	lockdep_assert_irqs_disabled();
+	guard(raw_spinlock)(&sink->comp.lock);
+	if (capture->in_place || capture->writer.sealed || sink->draining)
+		return true;
+
+	level = sink->ops->level(sink);
+	unsorted = level - sink->consumed;
+	if (unsorted >= sink->capacity / 8 || capture->writer.size + unsorted > capture->due)
+		return true;
+
+	set_budget(capture, sink, level);
+	return false;
+}
+
+/* Make room in a sink that may be holding back the last bytes of a stopped tracer. */
+void cs_capture_unblock(struct cs_capture *capture)
+{
+	struct cs_sink *sink = capture->route->sink;
+
+	lockdep_assert_irqs_disabled();
+	guard(raw_spinlock)(&sink->comp.lock);
+	if (!capture->in_place)
+		collect(sink);
+}
+
+static int end_sorted(struct cs_capture *capture, struct cs_sink *sink)
+{
+	int err = sink->nr_captures > 1 ? collect(sink) : sink->ops->stop(sink);
+
+	if (err == -ESTALE)
+		cs_writer_erase(&capture->writer);
+	sink->sorter.owner[capture->writer.id] = NULL;
+	return err;
+}
+
+static int end_in_place(struct cs_capture *capture, struct cs_sink *sink)
+{
+	struct cs_writer *writer = &capture->writer;
+	ssize_t size = sink->in_place->stop(sink);
+
+	if (size >= MAX_MOVED || writer->start == capture->head) {
+		atomic64_add(max(size, 0), &sink->stats.in_place);
+	} else {
+		cs_ring_move(writer->ring, capture->head, writer->start, max(size, 0));
+		writer->start = capture->head;
+	}
+	writer->size = max(size, 0);
+	return min(size, 0);
+}
+
+/* Close the record of a stopped tracer. @source_err is what stopping it returned. */
+void cs_capture_end(struct cs_capture *capture, int source_err)
+{
+	struct cs_sink *sink = capture->route->sink;
+	int err;
+
+	lockdep_assert_irqs_disabled();
+	scoped_guard(raw_spinlock, &sink->comp.lock) {
+		err = capture->in_place ? end_in_place(capture, sink) : end_sorted(capture, sink);
+		list_del(&capture->node);
+		if (!--sink->nr_captures)
+			WRITE_ONCE(sink->draining, false);
+	}
+
+	if (capture->writer.dropped && !capture->gaps) {
+		capture->gaps = BIT(CS_GAP_RING_FULL);
+		atomic64_add(capture->writer.dropped, &sink->stats.lost_ring_full);
+	}
+	err = err ?: source_err;
+	if (err) {
+		capture->gaps |= BIT(cs_gap_from_errno(err));
+		capture->route->source->last_sink = NULL;
+		atomic_inc(&faults);
+	}
+	cs_writer_close(&capture->writer);
+}
+
+/*
+ * Wait for the other CPUs to end their captures, if a drain is under way. Only
+ * from an interrupt, with no lock held: they may need any lock to get there.
+ */
+void cs_capture_await_drain(struct cs_sink *sink)
+{
+	u64 deadline = local_clock() + DRAIN_WAIT_NS;
+
+	while (READ_ONCE(sink->draining)) {
+		if (local_clock() > deadline) {
+			guard(raw_spinlock)(&sink->comp.lock);
+			WRITE_ONCE(sink->draining, false);
+			return;
+		}
+		cpu_relax();
+	}
+}
+
+/* Let @sink, which has mapped @ring, capture straight into it. Needs cs_mutex. */
+void cs_capture_allow_in_place(struct cs_sink *sink, const struct cs_ring *ring)
+{
+	lockdep_assert_held(&cs_mutex);
+	guard(raw_spinlock_irq)(&sink->comp.lock);
+	sink->mapped = ring;
+}
+
+/* Undo that, and wait until the sink is off the ring. May sleep; needs cs_mutex. */
+void cs_capture_forbid_in_place(struct cs_sink *sink)
+{
+	struct cs_capture *capture;
+	unsigned int cpu;
+
+	lockdep_assert_held(&cs_mutex);
+	scoped_guard(raw_spinlock_irq, &sink->comp.lock) {
+		sink->mapped = NULL;
+		capture = list_first_entry_or_null(&sink->captures, struct cs_capture, node);
+		if (!capture || !capture->in_place)
+			return;
+		cpu = capture->route->source->cpu;
+	}
+	smp_call_function_single(cpu, capture->summons.func, capture->summons.info, true);
+}
+
+/* Say whether several sinks are in use. Needs cs_mutex. */
+void cs_capture_set_crosstalk(bool possible)
+{
+	lockdep_assert_held(&cs_mutex);
+	WRITE_ONCE(crosstalk, possible);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sharing a sink: getting each tracer's bytes, and no other's, into its ring. */
+#ifndef CS_CAPTURE_H
+#define CS_CAPTURE_H
+
+#include <linux/smp.h>
+
+#include "core/plan.h"
+
+/**
+ * struct cs_space - the free part of a ring
+ * @ring: the ring
+ * @head: position of its first byte
+ * @room: its size
+ * @wakeup: bytes after which the reader should be told
+ */
+struct cs_space {
+	const struct cs_ring *ring;
+	unsigned long head;
+	unsigned long room;
+	unsigned long wakeup;
+};
+
+/**
+ * struct cs_capture - one tracer's use of a sink, for one record
+ * @route: set by the caller
+ * @summons: set by the caller: runs on the tracer's CPU when the sink needs the
+ *	capture to end; cs_capture_is_due() then tells whether it still does
+ * @node: in the sink's list
+ * @writer: the record; after the end, its start and size are the result
+ * @head: where the free space began, which the record may start after
+ * @due: the record's size at which to end it
+ * @budget: the most that the tracer may send before cs_capture_is_due() is asked
+ * @gaps: why trace was lost, a bit for each &enum cs_gap
+ * @in_place: the sink writes the record itself
+ *
+ * Between begin and end, any CPU may write @writer and @gaps under the sink's lock.
+ */
+struct cs_capture {
+	const struct cs_route *route;
+	call_single_data_t summons;
+	struct list_head node;
+	struct cs_writer writer;
+	unsigned long head;
+	unsigned long due;
+	unsigned long budget;
+	unsigned int gaps;
+	bool in_place;
+};
+
+enum cs_gap cs_gap_from_errno(int err);
+
+int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space);
+bool cs_capture_is_due(struct cs_capture *capture);
+void cs_capture_unblock(struct cs_capture *capture);
+void cs_capture_end(struct cs_capture *capture, int source_err);
+void cs_capture_await_drain(struct cs_sink *sink);
+
+void cs_capture_allow_in_place(struct cs_sink *sink, const struct cs_ring *ring);
+void cs_capture_forbid_in_place(struct cs_sink *sink);
+void cs_capture_set_crosstalk(bool possible);
+
+#endif

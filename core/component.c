@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The set of components: their names, their coming and going, and their power. */
+#include <linux/clk.h>
+#include <linux/pm_runtime.h>
+#include <linux/wait_bit.h>
+
+#include "core/component.h"
+#include "core/graph.h"
+#include "core/log.h"
+#include "core/sysfs.h"
+#include "sinks/sink.h"
+#include "sources/source.h"
+
+DEFINE_MUTEX(cs_mutex);
+struct cs_component *cs_components[CS_MAX_COMPONENTS];
+
+static bool name_is_taken(const char *name)
+{
+	struct cs_component *comp;
+
+	for_each_cs_component(comp)
+		if (!strcmp(comp->name, name))
+			return true;
+	return false;
+}
+
+/* A tracer takes its CPU's number, and anything else the lowest free one. */
+static int choose_name(struct cs_component *comp)
+{
+	unsigned int number = comp->source ? comp->source->cpu : 0;
+
+	for (;; number++) {
+		snprintf(comp->name, sizeof(comp->name), "%s%u", comp->kind->prefix, number);
+		if (!name_is_taken(comp->name))
+			return 0;
+		if (comp->source)
+			return dev_err_probe(comp->parent, -EEXIST, "CPU%u already has a tracer\n",
+					     number);
+	}
+}
+
+static int choose_index(struct cs_component *comp)
+{
+	unsigned int i;
+
+	for (i = 0; i < CS_MAX_COMPONENTS; i++) {
+		if (!cs_components[i]) {
+			comp->index = i;
+			return 0;
+		}
+	}
+	return dev_err_probe(comp->parent, -ENOSPC, "more than %u trace components\n", i);
+}
+
+static int publish(struct cs_component *comp)
+{
+	int err;
+
+	guard(mutex)(&cs_mutex);
+	err = choose_index(comp) ?: choose_name(comp);
+	if (err)
+		return err;
+	err = cs_sysfs_add(comp);
+	if (err)
+		return err;
+
+	cs_components[comp->index] = comp;
+	cs_graph_rebuild();
+	return 0;
+}
+
+static void withdraw(void *data)
+{
+	struct cs_component *comp = data;
+
+	mutex_lock(&cs_mutex);
+	cs_components[comp->index] = NULL;
+	cs_graph_rebuild();
+	cs_sysfs_remove(comp);
+	mutex_unlock(&cs_mutex);
+
+	/* Users pin the module and there is no unbind, so only a deleted device waits. */
+	wait_var_event(&comp->users, !READ_ONCE(comp->users));
+	irq_work_sync(&comp->fault_work);
+}
+
+/**
+ * devm_cs_component_add() - add a component to the graph until its driver unbinds
+ * @comp: zeroed, but for the fields that the driver sets
+ *
+ * Context: probe. Takes cs_mutex.
+ * Return: 0 or an errno.
+ */
+int devm_cs_component_add(struct cs_component *comp)
+{
+	int err;
+
+	raw_spin_lock_init(&comp->lock);
+	cs_fault_init(comp);
+	if (comp->sink)
+		INIT_LIST_HEAD(&comp->sink->captures);
+
+	comp->atclk = devm_clk_get_optional(comp->parent, "atclk");
+	if (IS_ERR(comp->atclk))
+		return dev_err_probe(comp->parent, PTR_ERR(comp->atclk), "no trace bus clock\n");
+
+	err = devm_cs_graph_read_outputs(comp) ?: publish(comp);
+	if (err)
+		return err;
+	return devm_add_action_or_reset(comp->parent, withdraw, comp);
+}
+
+/* Hold @comp powered and claimed, or say why not. May sleep; needs cs_mutex. */
+int cs_component_get_powered(struct cs_component *comp)
+{
+	int err;
+
+	lockdep_assert_held(&cs_mutex);
+	if (comp->users) {
+		comp->users++;
+		return 0;
+	}
+
+	err = pm_runtime_resume_and_get(comp->parent);
+	if (err)
+		return cs_refuse(err, "%s does not power up: error %d", comp->name, err);
+	err = clk_prepare_enable(comp->atclk);
+	if (err) {
+		cs_refuse(err, "the trace clock of %s does not start: error %d", comp->name, err);
+		goto power_off;
+	}
+	err = comp->kind->claim(comp);
+	if (err)
+		goto clock_off;
+
+	comp->users = 1;
+	return 0;
+
+clock_off:
+	clk_disable_unprepare(comp->atclk);
+power_off:
+	pm_runtime_put(comp->parent);
+	return err;
+}
+
+/* Undo cs_component_get_powered(). May sleep; needs cs_mutex. */
+void cs_component_put_powered(struct cs_component *comp)
+{
+	lockdep_assert_held(&cs_mutex);
+	if (comp->users > 1) {
+		comp->users--;
+		return;
+	}
+
+	comp->kind->disclaim(comp);
+	clk_disable_unprepare(comp->atclk);
+	pm_runtime_put(comp->parent);
+
+	/* withdraw() may free @comp as soon as it sees this store. */
+	smp_store_release(&comp->users, 0);
+	/* Orders the store before the check for a waiter. */
+	smp_mb();
+	wake_up_var(&comp->users);
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What all trace hardware has in common. */
+#ifndef CS_COMPONENT_H
+#define CS_COMPONENT_H
+
+#include <linux/device.h>
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
+#include <linux/spinlock.h>
+
+#include "core/route.h"
+
+#define CS_MAX_PORTS	8
+
+struct cs_component;
+struct cs_link_ops;
+struct cs_sink;
+struct cs_source;
+
+/**
+ * struct cs_kind - a kind of component
+ * @prefix: its name, before the number
+ * @nr_inputs: input ports
+ * @nr_outputs: output ports
+ * @claim: for the first user, with the power on: take the hardware, whatever
+ *	its state, and set it up idle. Says why if it fails. May sleep.
+ * @disclaim: undo @claim after the last user. May sleep.
+ * @link: how trace passes through it, if it can
+ * @groups: its own sysfs files
+ */
+struct cs_kind {
+	const char *prefix;
+	u8 nr_inputs;
+	u8 nr_outputs;
+	int (*claim)(struct cs_component *comp);
+	void (*disclaim)(struct cs_component *comp);
+	const struct cs_link_ops *link;
+	const struct attribute_group **groups;
+};
+
+/* Where the firmware says that an output port leads. */
+struct cs_output {
+	struct device_node *peer;
+	u8 peer_port;
+};
+
+/**
+ * struct cs_component - a node of the trace graph
+ * @kind: set by the driver
+ * @parent: set by the driver: the device that it is bound to
+ * @base: set by the driver: the registers, if there are any
+ * @source: set by the driver of a tracer
+ * @sink: set by the driver of a sink that software can read
+ * @name: as in sysfs
+ * @dev: its sysfs directory
+ * @atclk: the trace bus's clock, if software controls it
+ * @outputs: by port number
+ * @index: its place in cs_components
+ * @users: plans and buffers that hold it powered and claimed; under cs_mutex
+ * @lock: guards the hardware of a link or sink, and the counts below. It is
+ *	taken inside the scheduler, and never together with another component's.
+ * @paths_through: live paths that use it as a link
+ * @paths_into: live paths that end in it
+ * @input_paths: live paths by input port
+ * @output_paths: live paths by output port
+ * @fault: the message that @fault_work is to print
+ * @fault_work: prints @fault
+ */
+struct cs_component {
+	const struct cs_kind *kind;
+	struct device *parent;
+	void __iomem *base;
+	struct cs_source *source;
+	struct cs_sink *sink;
+
+	char name[24];
+	struct device *dev;
+	struct clk *atclk;
+	struct cs_output outputs[CS_MAX_PORTS];
+	u8 index;
+	unsigned int users;
+
+	raw_spinlock_t lock;
+	unsigned int paths_through;
+	unsigned int paths_into;
+	u16 input_paths[CS_MAX_PORTS];
+	u16 output_paths[CS_MAX_PORTS];
+
+	const char *fault;
+	struct irq_work fault_work;
+};
+
+/* Guards the set of components, the graph, and who holds what. */
+extern struct mutex cs_mutex;
+extern struct cs_component *cs_components[CS_MAX_COMPONENTS];
+
+/* Return the first component at or after index *@i, and move *@i to it. Needs cs_mutex. */
+static inline struct cs_component *cs_component_next(unsigned int *i)
+{
+	lockdep_assert_held(&cs_mutex);
+	for (; *i < CS_MAX_COMPONENTS; ++*i)
+		if (cs_components[*i])
+			return cs_components[*i];
+	return NULL;
+}
+
+#define for_each_cs_component(comp) \
+	for (unsigned int __i = 0; ((comp) = cs_component_next(&__i)); __i++)
+
+int devm_cs_component_add(struct cs_component *comp);
+int cs_component_get_powered(struct cs_component *comp);
+void cs_component_put_powered(struct cs_component *comp);
+
+#endif

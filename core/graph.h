@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the components are connected. */
+#ifndef CS_GRAPH_H
+#define CS_GRAPH_H
+
+#include "core/component.h"
+
+int devm_cs_graph_read_outputs(struct cs_component *comp);
+void cs_graph_rebuild(void);
+int cs_graph_search(const struct cs_component *from, const struct cs_component *to,
+		    struct cs_edge hops[CS_MAX_HOPS]);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that is decided before tracing starts, so that starting needs no thought. */
+#ifndef CS_PLAN_H
+#define CS_PLAN_H
+
+#include <linux/kref.h>
+
+#include "sinks/sink.h"
+#include "sources/source.h"
+
+/* A link on a route, and the ports by which the route crosses it. */
+struct cs_hop {
+	struct cs_component *link;
+	u8 in_port;
+	u8 out_port;
+};
+
+/* The way from one tracer to a sink, with the links in the order of the flow. */
+struct cs_route {
+	struct cs_source *source;
+	struct cs_config config;
+	struct cs_sink *sink;
+	unsigned int nr_hops;
+	struct cs_hop hops[] __counted_by(nr_hops);
+};
+
+/**
+ * struct cs_plan - a recording's routes; read-only once made
+ * @kref: its holders
+ * @nr_held: entries in @held
+ * @held: the components that it keeps powered and claimed
+ * @routes: by CPU number; NULL where the recording cannot trace
+ */
+struct cs_plan {
+	struct kref kref;
+	unsigned int nr_held;
+	struct cs_component **held;
+	struct cs_route *routes[];
+};
+
+struct cs_plan *cs_plan_create_powered(int cpu, u32 sink_id, const struct cs_options *options);
+struct cs_plan *cs_plan_get_powered(struct cs_plan *plan);
+void cs_plan_put_powered(struct cs_plan *plan);
+int cs_plan_check_comparators(unsigned int needed);
+
+#endif

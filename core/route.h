@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Searching the trace graph. Pure logic: any context, no lock. */
+#ifndef CS_ROUTE_H
+#define CS_ROUTE_H
+
+#include <linux/types.h>
+
+#define CS_MAX_COMPONENTS	256
+#define CS_MAX_HOPS		32
+
+/* A connection, between components given by their indexes. */
+struct cs_edge {
+	u8 from;
+	u8 out_port;
+	u8 to;
+	u8 in_port;
+};
+
+int cs_route_search(const struct cs_edge *edges, unsigned int nr_edges, u8 from, u8 to,
+		    struct cs_edge hops[CS_MAX_HOPS]);
+
+#endif

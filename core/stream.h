@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A stream runs from a CPU's tracer, along a route, to a consumer. */
+#ifndef CS_STREAM_H
+#define CS_STREAM_H
+
+#include <linux/hrtimer.h>
+
+#include "core/buffer.h"
+#include "core/capture.h"
+
+struct cs_stream;
+
+/**
+ * struct cs_consumer_ops - where a stream's records go; all required
+ * @begin: open a record: fill in @space, and return the buffer that it lies in.
+ *	Returns NULL, opening nothing, if there is none yet.
+ * @end: close it, as @size bytes that start @skip bytes into the space. @gap
+ *	says that trace is missing within or after them.
+ *
+ * Both run on the stream's CPU, with interrupts off and none of our locks held.
+ */
+struct cs_consumer_ops {
+	struct cs_buffer *(*begin)(struct cs_stream *stream, struct cs_space *space);
+	void (*end)(struct cs_stream *stream, unsigned long skip, unsigned long size, bool gap);
+};
+
+/**
+ * enum cs_stream_state - what the tracer is doing
+ * @CS_STREAM_STOPPED: off, with no record open and no timer
+ * @CS_STREAM_WAITING: off for want of something; the timer tries again
+ * @CS_STREAM_TRACING: on, with a record open; the timer ends that in time
+ */
+enum cs_stream_state {
+	CS_STREAM_STOPPED,
+	CS_STREAM_WAITING,
+	CS_STREAM_TRACING,
+};
+
+/**
+ * struct cs_stream - used only on its CPU, with interrupts off
+ * @consumer: where its records go
+ * @filters: its address filters
+ * @state: what the tracer is doing
+ * @connected: its path is built
+ * @in_gap: the last record told of a gap, and no trace has been delivered since
+ * @timer: sinks have no interrupt, so this stands in for one
+ * @capture: its route and its open record
+ */
+struct cs_stream {
+	const struct cs_consumer_ops *consumer;
+	struct cs_filters *filters;
+	enum cs_stream_state state;
+	bool connected;
+	bool in_gap;
+	struct hrtimer timer;
+	struct cs_capture capture;
+};
+
+void cs_stream_init(struct cs_stream *stream, const struct cs_consumer_ops *consumer);
+void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route);
+void cs_stream_tear_down_path(struct cs_stream *stream);
+void cs_stream_start(struct cs_stream *stream, struct cs_filters *filters);
+void cs_stream_stop(struct cs_stream *stream);
+
+#endif

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each component is a device on the coresight bus. An index directory, which is
+ * the PMU's, has a link to each CPU's tracer and a file for each sink.
+ */
+#include <linux/amba/bus.h>
+#include <linux/slab.h>
+#include <linux/sysfs.h>
+
+#include "core/sysfs.h"
+#include "sinks/sink.h"
+#include "sources/source.h"
+
+#define LINK_NAME_SIZE	16
+
+static const struct bus_type cs_bus = { .name = "coresight" };
+static struct kobject *index_dir;
+
+static struct attribute *no_attrs[] = { NULL };
+static const struct attribute_group sinks_group = { .name = "sinks", .attrs = no_attrs };
+static const struct attribute_group connections_group = {
+	.name = "connections",
+	.attrs = no_attrs,
+};
+
+static ssize_t cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%u\n", cs_component_of(dev)->source->cpu);
+}
+static DEVICE_ATTR_RO(cpu);
+
+static struct attribute *source_attrs[] = { &dev_attr_cpu.attr, NULL };
+static const struct attribute_group source_group = { .attrs = source_attrs };
+
+/* Scripts know a sink by this file. Only perf can turn one on, so it is off here. */
+static DEVICE_STRING_ATTR_RO(enable_sink, 0444, "0");
+
+static struct attribute *sink_attrs[] = { &dev_attr_enable_sink.attr.attr, NULL };
+static const struct attribute_group sink_group = { .attrs = sink_attrs };
+
+struct counter_attribute {
+	struct device_attribute attr;
+	size_t offset;
+};
+
+static ssize_t counter_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	void *stats = &cs_component_of(dev)->sink->stats;
+	atomic64_t *counter = stats + container_of(attr, struct counter_attribute, attr)->offset;
+
+	return sysfs_emit(buf, "%lld\n", atomic64_read(counter));
+}
+
+#define COUNTER(_name, _field) (&(struct counter_attribute){	\
+	.attr = __ATTR(_name, 0444, counter_show, NULL),	\
+	.offset = offsetof(struct cs_sink_stats, _field),	\
+}.attr.attr)
+
+static struct attribute *stats_attrs[] = {
+	COUNTER(bytes_delivered, delivered),
+	COUNTER(bytes_in_place, in_place),
+	COUNTER(bytes_lost_ring_full, lost_ring_full),
+	COUNTER(gaps_ring_full, gaps[CS_GAP_RING_FULL]),
+	COUNTER(gaps_sink_full, gaps[CS_GAP_SINK_FULL]),
+	COUNTER(gaps_overflow, gaps[CS_GAP_OVERFLOW]),
+	COUNTER(gaps_busy, gaps[CS_GAP_BUSY]),
+	COUNTER(gaps_timeout, gaps[CS_GAP_TIMEOUT]),
+	COUNTER(gaps_bus_error, gaps[CS_GAP_BUS_ERROR]),
+	NULL
+};
+
+static const struct attribute_group stats_group = { .name = "stats", .attrs = stats_attrs };
+
+static const struct attribute_group *source_groups[] = {
+	&connections_group, &source_group, NULL
+};
+
+static const struct attribute_group *sink_groups[] = {
+	&connections_group, &sink_group, &stats_group, NULL
+};
+
+static const struct attribute_group *link_groups[] = { &connections_group, NULL };
+
+static void release(struct device *dev)
+{
+	kfree(dev);
+}
+
+static const struct device_type source_type = { .groups = source_groups, .release = release };
+static const struct device_type sink_type = { .groups = sink_groups, .release = release };
+static const struct device_type link_type = { .groups = link_groups, .release = release };
+
+static ssize_t sink_id_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "0x%08x\n", cs_sink_id(container_of(attr, struct cs_sink, id_attr)));
+}
+
+static const char *cpu_link_name(char *name, const struct cs_source *source)
+{
+	snprintf(name, LINK_NAME_SIZE, "cpu%u", source->cpu);
+	return name;
+}
+
+static int add_to_index(struct cs_component *comp)
+{
+	struct device_attribute *attr;
+	char name[LINK_NAME_SIZE];
+
+	if (comp->source)
+		return sysfs_create_link(index_dir, &comp->dev->kobj,
+					 cpu_link_name(name, comp->source));
+	if (!comp->sink)
+		return 0;
+
+	attr = &comp->sink->id_attr;
+	sysfs_attr_init(&attr->attr);
+	attr->attr.name = comp->name;
+	attr->attr.mode = 0444;
+	attr->show = sink_id_show;
+	return sysfs_add_file_to_group(index_dir, &attr->attr, sinks_group.name);
+}
+
+/* Show @comp. Needs cs_mutex. */
+int cs_sysfs_add(struct cs_component *comp)
+{
+	struct device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	int err;
+
+	lockdep_assert_held(&cs_mutex);
+	if (!dev)
+		return -ENOMEM;
+
+	device_initialize(dev);
+	device_set_pm_not_required(dev);
+	dev_set_drvdata(dev, comp);
+	dev->bus = &cs_bus;
+	dev->parent = comp->parent;
+	dev->type = comp->source ? &source_type : comp->sink ? &sink_type : &link_type;
+	dev->groups = comp->kind->groups;
+	comp->dev = dev;
+
+	err = dev_set_name(dev, "%s", comp->name) ?: device_add(dev);
+	if (err)
+		goto put;
+	err = add_to_index(comp);
+	if (err)
+		goto del;
+	return 0;
+
+del:
+	device_del(dev);
+put:
+	put_device(dev);
+	return err;
+}
+
+/* Undo cs_sysfs_add(). Needs cs_mutex. */
+void cs_sysfs_remove(struct cs_component *comp)
+{
+	char name[LINK_NAME_SIZE];
+
+	lockdep_assert_held(&cs_mutex);
+	if (comp->source)
+		sysfs_remove_link(index_dir, cpu_link_name(name, comp->source));
+	if (comp->sink)
+		sysfs_remove_file_from_group(index_dir, &comp->sink->id_attr.attr,
+					     sinks_group.name);
+	device_unregister(comp->dev);
+}
+
+static void link_port(struct cs_component *comp, const char *side, u8 port,
+		      struct cs_component *peer)
+{
+	struct kobject *dir = &comp->dev->kobj;
+	char name[LINK_NAME_SIZE];
+
+	snprintf(name, sizeof(name), "%s:%u", side, port);
+	if (!peer)
+		sysfs_remove_link_from_group(dir, connections_group.name, name);
+	else if (sysfs_add_link_to_group(dir, connections_group.name, &peer->dev->kobj, name))
+		pr_warn("%s: could not make the link connections/%s\n", comp->name, name);
+}
+
+/* Show one edge of the graph, at both of its ends. Needs cs_mutex. */
+void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_component *to, u8 in_port)
+{
+	lockdep_assert_held(&cs_mutex);
+	link_port(from, "out", out_port, to);
+	link_port(to, "in", in_port, from);
+}
+
+/* Empty the connections directory of @comp. Needs cs_mutex. */
+void cs_sysfs_disconnect(struct cs_component *comp)
+{
+	u8 port;
+
+	lockdep_assert_held(&cs_mutex);
+	for (port = 0; port < comp->kind->nr_inputs; port++)
+		link_port(comp, "in", port, NULL);
+	for (port = 0; port < comp->kind->nr_outputs; port++)
+		link_port(comp, "out", port, NULL);
+}
+
+/*
+ * Whether another driver has the bus's name. Registering it anyway would fail
+ * with a backtrace. Called at load.
+ */
+bool cs_sysfs_is_taken(void)
+{
+	struct kset *buses = bus_get_kset(&amba_bustype)->kobj.kset;
+	struct kobject *bus = kset_find_obj(buses, cs_bus.name);
+
+	kobject_put(bus);
+	return bus;
+}
+
+/* Make the bus, and list tracers and sinks in @index, a device's directory. Called at load. */
+int cs_sysfs_init(struct kobject *index)
+{
+	int err = bus_register(&cs_bus);
+
+	if (err)
+		return err;
+	index_dir = index;
+	err = sysfs_create_group(index_dir, &sinks_group);
+	if (err)
+		bus_unregister(&cs_bus);
+	return err;
+}
+
+/* Undo cs_sysfs_init(), once the last component has gone. */
+void cs_sysfs_exit(void)
+{
+	sysfs_remove_group(index_dir, &sinks_group);
+	bus_unregister(&cs_bus);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The components in sysfs. Every function here may sleep. */
+#ifndef CS_SYSFS_H
+#define CS_SYSFS_H
+
+#include "core/component.h"
+
+/* The component whose sysfs directory is @dev. */
+static inline struct cs_component *cs_component_of(struct device *dev)
+{
+	return dev_get_drvdata(dev);
+}
+
+bool cs_sysfs_is_taken(void);
+int cs_sysfs_init(struct kobject *index);
+void cs_sysfs_exit(void);
+
+int cs_sysfs_add(struct cs_component *comp);
+void cs_sysfs_remove(struct cs_component *comp);
+void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_component *to, u8 in_port);
+void cs_sysfs_disconnect(struct cs_component *comp);
+
+#endif

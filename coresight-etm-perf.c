@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The cs_etm PMU: the life of an event.
+ *
+ *   event_init, destroy    check the attributes, choose routes, hold the power
+ *   setup_aux, free_aux    make and free the sinks' buffer configuration
+ *   add, del               build and tear down this CPU's path
+ *   start, stop            switch the tracer
+ *
+ * The PMU is exclusive, so the perf core adds one event to a CPU at a time.
+ */
+#include <linux/module.h>
+#include <linux/rculist.h>
+#include <linux/slab.h>
+
+#include "core/stream.h"
+#include "coresight-etm-perf.h"
+
+/* An event's own state. Inherited events share their parent's plan. */
+struct cs_event {
+	struct cs_plan *plan;
+	struct cs_filters filters;
+};
+
+/* A CPU's stream, with the AUX transaction of its open record. */
+struct cs_cpu {
+	struct cs_stream stream;
+	struct perf_output_handle handle;
+	struct perf_event *event;
+};
+
+static DEFINE_PER_CPU(struct cs_cpu, cs_cpus);
+
+static struct cs_event *cs_event_of(const struct perf_event *event)
+{
+	return event->pmu_private;
+}
+
+static struct cs_buffer *cs_aux_begin(struct cs_stream *stream, struct cs_space *space)
+{
+	struct cs_cpu *cpu = container_of(stream, struct cs_cpu, stream);
+	struct perf_output_handle *handle = &cpu->handle;
+	struct cs_buffer *buffer = perf_aux_output_begin(handle, cpu->event);
+
+	if (!buffer)
+		return NULL;
+
+	space->ring = &buffer->ring;
+	space->head = handle->head;
+	space->room = buffer->ring.overwrite ? LONG_MAX : handle->size;
+	space->wakeup = buffer->ring.overwrite ? LONG_MAX : handle->wakeup - handle->head;
+	return buffer;
+}
+
+static void cs_aux_end(struct cs_stream *stream, unsigned long skip, unsigned long size, bool gap)
+{
+	struct perf_output_handle *handle = &container_of(stream, struct cs_cpu, stream)->handle;
+	const struct cs_buffer *buffer = perf_get_aux(handle);
+
+	if (skip)
+		perf_aux_output_skip(handle, skip);
+	if (buffer->ring.overwrite) {
+		handle->head += size;
+		size = min(size, buffer->ring.size);
+	}
+	/* TRUNCATED would disable the event, and perf might never enable it again. */
+	if (gap)
+		perf_aux_output_flag(handle, PERF_AUX_FLAG_PARTIAL);
+	perf_aux_output_end(handle, size);
+}
+
+static const struct cs_consumer_ops cs_aux_consumer = {
+	.begin = cs_aux_begin,
+	.end = cs_aux_end,
+};
+
+static void cs_event_destroy(struct perf_event *event)
+{
+	cs_plan_put_powered(cs_event_of(event)->plan);
+	kfree(cs_event_of(event));
+}
+
+static struct cs_plan *cs_event_plan_powered(struct perf_event *event)
+{
+	struct cs_options options;
+	u32 sink_id;
+	int err;
+
+	if (event->parent)
+		return cs_plan_get_powered(cs_event_of(event->parent)->plan);
+
+	err = cs_attr_parse(&event->attr, &options, &sink_id);
+	if (err)
+		return ERR_PTR(err);
+	return cs_plan_create_powered(event->cpu, sink_id, &options);
+}
+
+static int cs_event_init(struct perf_event *event)
+{
+	struct cs_event *state;
+	struct cs_plan *plan;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+
+	plan = cs_event_plan_powered(event);
+	if (IS_ERR(plan))
+		return PTR_ERR(plan);
+
+	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
+	if (!state) {
+		cs_plan_put_powered(plan);
+		return -ENOMEM;
+	}
+	state->plan = plan;
+	event->pmu_private = state;
+	event->destroy = cs_event_destroy;
+	return 0;
+}
+
+static void *cs_setup_aux(struct perf_event *event, void **pages, int nr_pages, bool overwrite)
+{
+	struct cs_ring ring = {
+		.pages = pages,
+		.size = (unsigned long)nr_pages << PAGE_SHIFT,
+		.overwrite = overwrite,
+	};
+
+	return cs_buffer_create(cs_event_of(event)->plan, &ring);
+}
+
+static void cs_free_aux(void *buffer)
+{
+	cs_buffer_destroy(buffer);
+}
+
+static void cs_event_start(struct perf_event *event, int flags)
+{
+	if (!(event->hw.state & PERF_HES_STOPPED))
+		return;
+
+	event->hw.state = 0;
+	perf_event_addr_filters_sync(event);
+	cs_stream_start(this_cpu_ptr(&cs_cpus.stream), &cs_event_of(event)->filters);
+}
+
+/* A task can have an event for each CPU. What its start and stop filters saw holds for all. */
+static void cs_event_share_gate(struct perf_event *event)
+{
+	enum cs_gate gate = cs_event_of(event)->filters.gate;
+	struct perf_event *other;
+
+	if (gate == CS_GATE_UNSET || event->cpu < 0)
+		return;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(other, &event->ctx->event_list, event_entry)
+		if (other->pmu == event->pmu)
+			cs_event_of(other)->filters.gate = gate;
+}
+
+static void cs_event_stop(struct perf_event *event, int flags)
+{
+	if (event->hw.state & PERF_HES_STOPPED)
+		return;
+
+	cs_stream_stop(this_cpu_ptr(&cs_cpus.stream));
+	cs_event_share_gate(event);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+/* An error from here would reach nobody, so trouble is reported as a gap instead. */
+static int cs_event_add(struct perf_event *event, int flags)
+{
+	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+
+	if (cpu->event)
+		return -EBUSY;
+
+	cpu->event = event;
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	cs_stream_build_path(&cpu->stream, cs_event_of(event)->plan->routes[smp_processor_id()]);
+	if (flags & PERF_EF_START)
+		cs_event_start(event, PERF_EF_RELOAD);
+	return 0;
+}
+
+static void cs_event_del(struct perf_event *event, int flags)
+{
+	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+
+	cs_event_stop(event, PERF_EF_UPDATE);
+	cs_stream_tear_down_path(&cpu->stream);
+	cpu->event = NULL;
+}
+
+/* The event produces trace, not a count. */
+static void cs_event_read(struct perf_event *event)
+{
+}
+
+static void cs_event_sync_filters(struct perf_event *event)
+{
+	cs_attr_sync_filters(event, &cs_event_of(event)->filters);
+}
+
+static const struct attribute_group *cs_pmu_groups[] = { &cs_attr_format_group, NULL };
+
+static struct pmu cs_pmu = {
+	.module = THIS_MODULE,
+	.capabilities = PERF_PMU_CAP_EXCLUSIVE | PERF_PMU_CAP_ITRACE,
+	.task_ctx_nr = perf_sw_context,
+	.attr_groups = cs_pmu_groups,
+	.event_init = cs_event_init,
+	.setup_aux = cs_setup_aux,
+	.free_aux = cs_free_aux,
+	.add = cs_event_add,
+	.del = cs_event_del,
+	.start = cs_event_start,
+	.stop = cs_event_stop,
+	.read = cs_event_read,
+	.nr_addr_filters = CS_MAX_FILTERS,
+	.addr_filters_validate = cs_attr_validate_filters,
+	.addr_filters_sync = cs_event_sync_filters,
+};
+
+/* Register the PMU. Returns its sysfs directory, or an error pointer. Called at load. */
+struct kobject *cs_pmu_register(void)
+{
+	unsigned int cpu;
+	int err;
+
+	for_each_possible_cpu(cpu)
+		cs_stream_init(per_cpu_ptr(&cs_cpus.stream, cpu), &cs_aux_consumer);
+
+	err = perf_pmu_register(&cs_pmu, "cs_etm", -1);
+	return err ? ERR_PTR(err) : &cs_pmu.dev->kobj;
+}
+
+/* Undo cs_pmu_register(). Called at unload, when there are no events. */
+void cs_pmu_unregister(void)
+{
+	/* Have any late summons delivered; the PMU's grace period sees it return. */
+	kick_all_cpus_sync();
+	perf_pmu_unregister(&cs_pmu);
+}

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The programmable replicator, which copies its input to two filtered outputs. */
+#include <linux/module.h>
+
+#include "core/access.h"
+#include "links/link.h"
+
+#define REPLICATOR_IDFILTER(port)	(4 * (port))
+#define  IDFILTER_PASS_ALL		0x00
+#define  IDFILTER_DROP_ALL		0xff
+
+#define NR_OUTPUTS	2
+
+struct replicator {
+	struct cs_component comp;
+	u32 filter[NR_OUTPUTS];
+};
+
+static int replicator_set_ports(struct cs_component *comp, u8 inputs, u8 outputs)
+{
+	struct replicator *replicator = container_of(comp, struct replicator, comp);
+	unsigned int port;
+
+	for (port = 0; port < NR_OUTPUTS; port++)
+		cs_update(comp, REPLICATOR_IDFILTER(port), &replicator->filter[port],
+			  outputs & BIT(port) ? IDFILTER_PASS_ALL : IDFILTER_DROP_ALL);
+	return 0;
+}
+
+static int replicator_claim(struct cs_component *comp)
+{
+	struct replicator *replicator = container_of(comp, struct replicator, comp);
+	int err = cs_claim(comp);
+
+	if (err)
+		return err;
+	/* It may have lost power, and then passes everything. */
+	memset32(replicator->filter, IDFILTER_PASS_ALL, NR_OUTPUTS);
+	return replicator_set_ports(comp, 0, 0);
+}
+
+static const struct cs_link_ops replicator_link = { .set_ports = replicator_set_ports };
+
+static const struct cs_kind replicator_kind = {
+	.prefix = "replicator",
+	.nr_inputs = 1,
+	.nr_outputs = NR_OUTPUTS,
+	.claim = replicator_claim,
+	.disclaim = cs_disclaim,
+	.link = &replicator_link,
+};
+
+static int replicator_probe(struct amba_device *adev, const struct amba_id *id)
+{
+	struct replicator *replicator = devm_kzalloc(&adev->dev, sizeof(*replicator), GFP_KERNEL);
+
+	if (!replicator)
+		return -ENOMEM;
+	replicator->comp.kind = &replicator_kind;
+	return cs_amba_map(&replicator->comp, adev) ?: devm_cs_amba_add(&replicator->comp);
+}
+
+static const struct amba_id replicator_ids[] = {
+	CS_ARM_PART(0x909),	/* SoC-400 */
+	CS_ARM_PART(0x9ec),	/* SoC-600 */
+	{}
+};
+MODULE_DEVICE_TABLE(amba, replicator_ids);
+
+struct amba_driver cs_replicator_driver = {
+	.drv = { .name = "cs_etm-replicator", .suppress_bind_attrs = true },
+	.id_table = replicator_ids,
+	.probe = replicator_probe,
+	.remove = cs_amba_remove,
+};

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. */
+#include <linux/module.h>
+
+#include "core/sysfs.h"
+#include "coresight-etm-perf.h"
+#include "links/link.h"
+#include "sinks/sink.h"
+#include "sources/source.h"
+
+static struct amba_driver *const amba_drivers[] = {
+	&cs_tpiu_driver,
+	&cs_tmc_driver,
+	&cs_replicator_driver,
+	&cs_funnel_driver,
+};
+
+static void unregister_amba_drivers(unsigned int count)
+{
+	while (count--)
+		amba_driver_unregister(amba_drivers[count]);
+}
+
+/* Tracers come last, so that a CPU appears only once its routes are there. */
+static int __init register_drivers(void)
+{
+	unsigned int count;
+	int err;
+
+	for (count = 0; count < ARRAY_SIZE(amba_drivers); count++) {
+		err = amba_driver_register(amba_drivers[count]);
+		if (err)
+			goto unregister_amba;
+	}
+	err = platform_driver_register(&cs_static_link_driver);
+	if (err)
+		goto unregister_amba;
+	err = cs_etm4_register();
+	if (err)
+		goto unregister_static;
+	return 0;
+
+unregister_static:
+	platform_driver_unregister(&cs_static_link_driver);
+unregister_amba:
+	unregister_amba_drivers(count);
+	return err;
+}
+
+static int __init cs_init(void)
+{
+	struct kobject *pmu_dir;
+	int err;
+
+	if (cs_sysfs_is_taken()) {
+		if (IS_BUILTIN(CONFIG_CORESIGHT))
+			pr_err("this kernel has its own CoreSight drivers built in: boot one with CONFIG_CORESIGHT=m or unset\n");
+		else
+			pr_err("the kernel's own coresight module is loaded: rmmod it and the modules that use it, then try again\n");
+		return -EBUSY;
+	}
+
+	pmu_dir = cs_pmu_register();
+	if (IS_ERR(pmu_dir))
+		return PTR_ERR(pmu_dir);
+	err = cs_sysfs_init(pmu_dir);
+	if (err)
+		goto unregister_pmu;
+	err = register_drivers();
+	if (err)
+		goto exit_sysfs;
+	return 0;
+
+exit_sysfs:
+	cs_sysfs_exit();
+unregister_pmu:
+	cs_pmu_unregister();
+	return err;
+}
+module_init(cs_init);
+
+static void __exit cs_exit(void)
+{
+	cs_etm4_unregister();
+	platform_driver_unregister(&cs_static_link_driver);
+	unregister_amba_drivers(ARRAY_SIZE(amba_drivers));
+	cs_sysfs_exit();
+	cs_pmu_unregister();
+}
+module_exit(cs_exit);
+
+MODULE_DESCRIPTION("Arm CoreSight instruction trace for perf");
+MODULE_LICENSE("GPL");

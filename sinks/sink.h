@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the core asks of a component that captures trace for software to read. */
+#ifndef CS_SINK_H
+#define CS_SINK_H
+
+#include <linux/amba/bus.h>
+#include <linux/stringhash.h>
+
+#include "core/component.h"
+#include "core/frames.h"
+
+/**
+ * struct cs_sink_ops - capture into the sink's own memory; all required
+ * @alloc: get that memory and set @capacity, or say why not. May sleep.
+ * @free: undo @alloc. May sleep.
+ * @start: capture, into empty memory
+ * @level: bytes of the memory that are in use, @consumed among them
+ * @collect: flush the sources and pass all that they sent to @sorter, without
+ *	stopping
+ * @stop: the same, and stop; the sink is stopped even after an error
+ *
+ * The last four run with the component's lock held and interrupts off. Errors
+ * are -ETIMEDOUT (trace may be left upstream), -EOVERFLOW (unsorted trace was
+ * overwritten), -EIO (it never reached memory) and -ESTALE (it was overwritten
+ * while it was being sorted). All but the first last until @stop.
+ */
+struct cs_sink_ops {
+	int (*alloc)(struct cs_sink *sink);
+	void (*free)(struct cs_sink *sink);
+	int (*start)(struct cs_sink *sink);
+	size_t (*level)(struct cs_sink *sink);
+	int (*collect)(struct cs_sink *sink);
+	int (*stop)(struct cs_sink *sink);
+};
+
+/**
+ * struct cs_in_place_ops - capture straight into a ring; all required
+ * @max_size: the most that one capture can take
+ * @map: make @ring reachable. One ring at a time. May sleep.
+ * @unmap: undo @map. May sleep.
+ * @start: capture into the whole blocks of @size bytes at @pos
+ * @stop: flush and stop. Returns the bytes captured, or an error.
+ *
+ * @start and @stop run and fail as those of &struct cs_sink_ops do.
+ */
+struct cs_in_place_ops {
+	size_t max_size;
+	int (*map)(struct cs_sink *sink, const struct cs_ring *ring);
+	void (*unmap)(struct cs_sink *sink);
+	int (*start)(struct cs_sink *sink, unsigned long pos, size_t size);
+	ssize_t (*stop)(struct cs_sink *sink);
+};
+
+/* Why trace was lost. */
+enum cs_gap {
+	CS_GAP_RING_FULL,
+	CS_GAP_SINK_FULL,
+	CS_GAP_OVERFLOW,
+	CS_GAP_BUSY,
+	CS_GAP_TIMEOUT,
+	CS_GAP_BUS_ERROR,
+	CS_NR_GAPS
+};
+
+struct cs_sink_stats {
+	atomic64_t delivered;
+	atomic64_t in_place;
+	atomic64_t lost_ring_full;
+	atomic64_t gaps[CS_NR_GAPS];
+};
+
+/**
+ * struct cs_sink - a sink, and the captures that share it
+ * @comp: its component, whose lock guards the fields from @consumed to @sorter
+ * @ops: set by the driver
+ * @in_place: set by the driver, if the sink can do it
+ * @system_memory: set by the driver: it captures to RAM, so it is preferred
+ * @capacity: bytes of its own memory
+ * @nr_buffers: buffers set up for it; under cs_mutex
+ * @consumed: bytes that are sorted, but stay in use until the sink stops
+ * @mapped: the ring that it may capture straight into
+ * @captures: the open ones; it runs while there are any
+ * @nr_captures: how many
+ * @draining: the captures have been asked to end, so that it can start again
+ * @faults_seen: the count of faults when it last had a clean flush
+ * @sorter: where its output goes
+ * @stats: as in sysfs
+ * @id_attr: its file in the index
+ */
+struct cs_sink {
+	struct cs_component comp;
+	const struct cs_sink_ops *ops;
+	const struct cs_in_place_ops *in_place;
+	bool system_memory;
+	size_t capacity;
+	unsigned int nr_buffers;
+
+	size_t consumed;
+	const struct cs_ring *mapped;
+	struct list_head captures;
+	unsigned int nr_captures;
+	bool draining;
+	int faults_seen;
+	struct cs_sorter sorter;
+
+	struct cs_sink_stats stats;
+	struct device_attribute id_attr;
+};
+
+/* The number by which users choose @sink. */
+static inline u32 cs_sink_id(const struct cs_sink *sink)
+{
+	return hashlen_hash(hashlen_string(NULL, sink->comp.name));
+}
+
+extern struct amba_driver cs_tmc_driver;
+extern struct amba_driver cs_tpiu_driver;
+
+#endif

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The ETR, capturing into a flat buffer of its own. It starts at the base each
+ * time, and until it wraps, its fill level can be read while it runs.
+ */
+#include <linux/bitfield.h>
+#include <linux/dma-mapping.h>
+#include <linux/sizes.h>
+
+#include "core/log.h"
+#include "sinks/tmc.h"
+
+#define MAX_CAPACITY	SZ_4M
+#define MIN_CAPACITY	SZ_64K
+
+/* Run from @base, a buffer or, with TMC_AXICTL_SG as @axi_mode, a table. */
+int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode)
+{
+	struct cs_component *comp = &etr->tmc.sink.comp;
+	int err = tmc_settle(&etr->tmc);
+
+	if (err)
+		return err;
+	cs_update(comp, TMC_AXICTL, &etr->axictl,
+		  axi_mode | TMC_AXICTL_NON_SECURE | TMC_AXICTL_CACHE |
+		  FIELD_PREP(TMC_AXICTL_BURST, etr->burst));
+	cs_update(comp, TMC_RSZ, &etr->rsz, size / TMC_WORD);
+	cs_update(comp, TMC_DBALO, &etr->dbalo, lower_32_bits(base));
+	cs_update(comp, TMC_DBAHI, &etr->dbahi, upper_32_bits(base));
+	tmc_enable(&etr->tmc, TMC_MODE_CIRCULAR);
+	return 0;
+}
+
+/* Return the error that @status, a value of STS, means for what is in memory. */
+int etr_check(struct etr *etr, u32 status)
+{
+	if (status & TMC_STS_MEM_ERR) {
+		cs_fault(&etr->tmc.sink.comp, "bus error while writing trace to memory");
+		return -EIO;
+	}
+	return status & TMC_STS_FULL ? -EOVERFLOW : 0;
+}
+
+/*
+ * Whether the ETR is known to have finished with the memory at its base; if not,
+ * that must never be freed. Takes the component's lock.
+ */
+bool etr_is_quiet(struct etr *etr)
+{
+	guard(raw_spinlock_irq)(&etr->tmc.sink.comp.lock);
+	return !tmc_settle(&etr->tmc);
+}
+
+static int etr_alloc(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+	size_t size;
+
+	for (size = MAX_CAPACITY; size >= MIN_CAPACITY; size /= 2) {
+		etr->memory = dma_alloc_pages(sink->comp.parent, size, &etr->dma, DMA_FROM_DEVICE,
+					      GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY);
+		if (etr->memory) {
+			sink->capacity = size;
+			/* Zeroing it left dirty lines, which must not land on trace. */
+			dma_sync_single_for_device(sink->comp.parent, etr->dma, size,
+						   DMA_FROM_DEVICE);
+			return 0;
+		}
+	}
+	return cs_refuse(-ENOMEM, "there are not even %u KiB of contiguous memory for %s",
+			 MIN_CAPACITY / SZ_1K, sink->comp.name);
+}
+
+static void etr_free(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+
+	if (etr_is_quiet(etr))
+		dma_free_pages(sink->comp.parent, sink->capacity, etr->memory, etr->dma,
+			       DMA_FROM_DEVICE);
+	etr->memory = NULL;
+}
+
+static int etr_start(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+
+	return etr_enable(etr, etr->dma, sink->capacity, 0);
+}
+
+/* Sort the buffer as far as @level, below which every write has landed. */
+static void sort_to(struct etr *etr, size_t level)
+{
+	struct cs_sink *sink = &etr->tmc.sink;
+	struct device *dev = sink->comp.parent;
+	size_t from = sink->consumed, size = level - from;
+
+	if (!size)
+		return;
+	dma_sync_single_range_for_cpu(dev, etr->dma, from, size, DMA_FROM_DEVICE);
+	cs_sort(&sink->sorter, page_address(etr->memory) + from, size);
+	dma_sync_single_range_for_device(dev, etr->dma, from, size, DMA_FROM_DEVICE);
+	sink->consumed = level;
+}
+
+static int etr_collect(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+	size_t level;
+	int err;
+
+	err = tmc_flush(&etr->tmc);
+	if (err)
+		return err;
+	/* The level may count writes that are still under way: a second flush lands them. */
+	level = tmc_level(sink);
+	err = tmc_flush(&etr->tmc) ?: etr_check(etr, readl(sink->comp.base + TMC_STS));
+	if (err)
+		return err;
+
+	sort_to(etr, level);
+	/* Finish reading the buffer before asking whether it was overwritten meanwhile. */
+	rmb();
+	return cs_read(&sink->comp, TMC_STS) & TMC_STS_FULL ? -ESTALE : 0;
+}
+
+static int etr_stop(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+	u32 status, level;
+	int err;
+
+	err = tmc_flush_and_stop(&etr->tmc, &status) ?: etr_check(etr, status);
+	if (!err) {
+		level = cs_read(&sink->comp, TMC_RWP) - lower_32_bits(etr->dma);
+		if (level >= sink->consumed && level <= sink->capacity)
+			sort_to(etr, round_down(level, CS_FRAME_SIZE));
+		else
+			err = -EIO;
+	}
+	tmc_disable(&etr->tmc, status & TMC_STS_READY);
+	sink->consumed = 0;
+	return err;
+}
+
+const struct cs_sink_ops tmc_etr_ops = {
+	.alloc = etr_alloc,
+	.free = etr_free,
+	.start = etr_start,
+	.level = tmc_level,
+	.collect = etr_collect,
+	.stop = etr_stop,
+};
+
+static int etr_claim(struct cs_component *comp)
+{
+	struct etr *etr = to_etr(comp->sink);
+	int err = tmc_claim(comp);
+
+	if (err)
+		return err;
+	if ((cs_read(comp, CS_AUTHSTATUS) & CS_AUTH_NS_INVASIVE) != CS_AUTH_NS_INVASIVE) {
+		cs_disclaim(comp);
+		return cs_refuse(-ENODEV, "firmware or a fuse forbids %s to write to memory: choose another sink",
+				 comp->name);
+	}
+
+	/* None of the registers can hold this, so each is written before it is used. */
+	etr->axictl = U32_MAX;
+	etr->rsz = U32_MAX;
+	etr->dbalo = U32_MAX;
+	etr->dbahi = U32_MAX;
+	return 0;
+}
+
+const struct cs_kind tmc_etr_kind = {
+	.prefix = "tmc_etr",
+	.nr_inputs = 1,
+	.claim = etr_claim,
+	.disclaim = cs_disclaim,
+};

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The ETR, capturing straight into a ring's pages through a scatter-gather
+ * table. It always starts at the table's first entry, and its progress can be
+ * read only once it has stopped.
+ */
+#include <linux/dma-mapping.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "sinks/tmc.h"
+
+/* An entry has bits 39:12 of a block's address in its bits 31:4, and a type. */
+#define ENTRY_SHIFT	8
+#define ENTRY_LAST	1
+#define ENTRY_MORE	2
+#define ENTRY_REACH	DMA_BIT_MASK(40)
+
+#define TABLE_SIZE	SZ_4K
+#define NR_ENTRIES	(TABLE_SIZE / sizeof(__le32))
+
+/* Where mappings are bounced, they come from a small pool that all devices share. */
+#define MAX_BOUNCED	SZ_8M
+
+/**
+ * struct etr_sg - a ring that is mapped for the ETR
+ * @ring: the ring
+ * @table: lists the blocks of the window
+ * @table_dma: its bus address
+ * @start: position of the window that @table describes
+ * @size: the window's size
+ * @owned_from: from this position...
+ * @owned_to: ...to this one, the ring has been handed to the device
+ * @nr_mapped: entries in @pages
+ * @pages: bus address of each page
+ */
+struct etr_sg {
+	const struct cs_ring *ring;
+	__le32 *table;
+	dma_addr_t table_dma;
+	unsigned long start, size;
+	unsigned long owned_from, owned_to;
+	unsigned long nr_mapped;
+	dma_addr_t pages[];
+};
+
+static dma_addr_t bus_address(const struct etr_sg *sg, unsigned long pos)
+{
+	return sg->pages[cs_ring_page(sg->ring, pos)] + pos % PAGE_SIZE;
+}
+
+static void sg_free(struct device *dev, struct etr_sg *sg)
+{
+	/* Each capture has been synchronised, and the CPU has written there since. */
+	while (sg->nr_mapped)
+		dma_unmap_page_attrs(dev, sg->pages[--sg->nr_mapped], PAGE_SIZE, DMA_FROM_DEVICE,
+				     DMA_ATTR_SKIP_CPU_SYNC);
+	if (sg->table)
+		dma_free_coherent(dev, TABLE_SIZE, sg->table, sg->table_dma);
+	kvfree(sg);
+}
+
+static int map_pages(struct device *dev, struct etr_sg *sg)
+{
+	while (sg->nr_mapped < sg->ring->size / PAGE_SIZE) {
+		struct page *page = virt_to_page(sg->ring->pages[sg->nr_mapped]);
+		dma_addr_t dma = dma_map_page_attrs(dev, page, 0, PAGE_SIZE, DMA_FROM_DEVICE,
+						    DMA_ATTR_NO_WARN);
+
+		if (dma_mapping_error(dev, dma))
+			return -ENOMEM;
+		sg->pages[sg->nr_mapped++] = dma;
+		if (dma > ENTRY_REACH || !IS_ALIGNED(dma, CS_RING_BLOCK))
+			return -ERANGE;
+		cond_resched();
+	}
+	return 0;
+}
+
+static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
+{
+	struct device *dev = sink->comp.parent;
+	struct etr_sg *sg;
+	int err;
+
+	if (ring->size > MAX_BOUNCED && dma_max_mapping_size(dev) != SIZE_MAX)
+		return -E2BIG;
+
+	sg = kvzalloc(struct_size(sg, pages, ring->size / PAGE_SIZE), GFP_KERNEL);
+	if (!sg)
+		return -ENOMEM;
+	sg->ring = ring;
+	sg->owned_to = ring->size;
+	sg->table = dma_alloc_coherent(dev, TABLE_SIZE, &sg->table_dma, GFP_KERNEL);
+
+	err = sg->table ? map_pages(dev, sg) : -ENOMEM;
+	if (err)
+		sg_free(dev, sg);
+	else
+		to_etr(sink)->sg = sg;
+	return err;
+}
+
+static void sg_unmap(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+	unsigned long i;
+
+	if (etr_is_quiet(etr))
+		sg_free(sink->comp.parent, etr->sg);
+	else
+		for (i = 0; i < etr->sg->nr_mapped; i++)
+			get_page(virt_to_page(etr->sg->ring->pages[i]));
+	etr->sg = NULL;
+}
+
+static void give_to_device(struct device *dev, struct etr_sg *sg, unsigned long from,
+			   unsigned long to)
+{
+	for (; (long)(to - from) > 0; from += CS_RING_BLOCK)
+		dma_sync_single_for_device(dev, bus_address(sg, from), CS_RING_BLOCK,
+					   DMA_FROM_DEVICE);
+}
+
+/*
+ * Hand over the parts of the window that the device does not have yet: blocks
+ * that the last capture was read from, and those that the reader has freed.
+ *
+ *	      start       owned_from        owned_to     start + size
+ *	 ...---|---to give---|-----the device's---|---to give---|---...
+ */
+static void give_window(struct device *dev, struct etr_sg *sg)
+{
+	unsigned long end = sg->start + sg->size;
+
+	if ((long)(sg->owned_to - sg->start) < 0)
+		sg->owned_to = sg->start;
+	give_to_device(dev, sg, sg->start, sg->owned_from);
+	give_to_device(dev, sg, sg->owned_to, end);
+	sg->owned_from = sg->start;
+	if ((long)(end - sg->owned_to) > 0)
+		sg->owned_to = end;
+}
+
+static void fill_table(struct etr_sg *sg)
+{
+	unsigned int count = sg->size / CS_RING_BLOCK, i;
+
+	for (i = 0; i < count; i++) {
+		u32 block = bus_address(sg, sg->start + i * CS_RING_BLOCK) >> ENTRY_SHIFT;
+
+		sg->table[i] = cpu_to_le32(block | (i + 1 < count ? ENTRY_MORE : ENTRY_LAST));
+	}
+}
+
+static int sg_start(struct cs_sink *sink, unsigned long pos, size_t size)
+{
+	struct etr *etr = to_etr(sink);
+	struct etr_sg *sg = etr->sg;
+	int err = tmc_settle(&etr->tmc);
+
+	if (err)
+		return err;
+	if (pos != sg->start || size != sg->size) {
+		sg->start = pos;
+		sg->size = size;
+		fill_table(sg);
+	}
+	give_window(sink->comp.parent, sg);
+	return etr_enable(etr, sg->table_dma, size, TMC_AXICTL_SG);
+}
+
+/* Take back the window as far as the write pointer @rwp. Returns that size, or -EIO. */
+static ssize_t take_to(struct device *dev, struct etr_sg *sg, u64 rwp)
+{
+	unsigned long size;
+
+	for (size = 0; size < sg->size; size += CS_RING_BLOCK) {
+		dma_addr_t block = bus_address(sg, sg->start + size);
+		size_t used = min_t(u64, rwp - block, CS_RING_BLOCK);
+
+		if (used)
+			dma_sync_single_for_cpu(dev, block, used, DMA_FROM_DEVICE);
+		sg->owned_from += CS_RING_BLOCK;
+		if (used < CS_RING_BLOCK)
+			return size + round_down(used, CS_FRAME_SIZE);
+	}
+	return -EIO;
+}
+
+static ssize_t sg_stop(struct cs_sink *sink)
+{
+	struct cs_component *comp = &sink->comp;
+	struct etr *etr = to_etr(sink);
+	ssize_t size;
+	u32 status;
+
+	size = tmc_flush_and_stop(&etr->tmc, &status) ?: etr_check(etr, status);
+	if (!size)
+		size = take_to(comp->parent, etr->sg,
+			       cs_read(comp, TMC_RWP) | (u64)cs_read(comp, TMC_RWPHI) << 32);
+	tmc_disable(&etr->tmc, status & TMC_STS_READY);
+	return size;
+}
+
+const struct cs_in_place_ops tmc_sg_ops = {
+	.max_size = NR_ENTRIES * CS_RING_BLOCK,
+	.map = sg_map,
+	.unmap = sg_unmap,
+	.start = sg_start,
+	.stop = sg_stop,
+};

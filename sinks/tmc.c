@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The TMC's state machine. tmc.h has the states and the calling rules. */
+#include <linux/iopoll.h>
+
+#include "core/log.h"
+#include "sinks/tmc.h"
+
+#define FFCR_FORMATTED	(TMC_FFCR_FORMAT | TMC_FFCR_TRIGGERS)
+
+static int wait_ready(const struct cs_component *comp, u32 *status)
+{
+	return readl_poll_timeout_atomic(comp->base + TMC_STS, *status, *status & TMC_STS_READY,
+					 1, TMC_TIMEOUT_US);
+}
+
+/* cs_kind::claim. It may have been left running, and that trace is nobody's. */
+int tmc_claim(struct cs_component *comp)
+{
+	struct tmc *tmc = to_tmc(comp->sink);
+	int err = cs_claim(comp);
+	u32 status;
+
+	if (err)
+		return err;
+
+	cs_write(comp, TMC_CTL, 0);
+	if (wait_ready(comp, &status)) {
+		cs_disclaim(comp);
+		return cs_refuse(-ETIMEDOUT, "%s does not become ready", comp->name);
+	}
+
+	tmc->unsettled = false;
+	tmc->mode = TMC_MODE_CIRCULAR;
+	tmc->ffcr = FFCR_FORMATTED | TMC_FFCR_STOP_ON_FL;
+	cs_write(comp, TMC_MODE, tmc->mode);
+	cs_write(comp, TMC_FFCR, tmc->ffcr);
+	cs_write(comp, TMC_TRG, 0);
+	cs_write(comp, TMC_BUFWM, 0);
+	cs_write(comp, TMC_PSCR, 0);
+	return 0;
+}
+
+/* Report that the TMC did not do as asked. Returns -ETIMEDOUT. */
+int tmc_timed_out(struct tmc *tmc)
+{
+	cs_fault(&tmc->sink.comp, "timed out waiting for a flush or a stop");
+	return -ETIMEDOUT;
+}
+
+/* Make sure that it is Disabled, before programming it. Returns 0 or -ETIMEDOUT. */
+int tmc_settle(struct tmc *tmc)
+{
+	u32 status;
+
+	lockdep_assert_held(&tmc->sink.comp.lock);
+	if (tmc->unsettled && wait_ready(&tmc->sink.comp, &status))
+		return tmc_timed_out(tmc);
+	tmc->unsettled = false;
+	return 0;
+}
+
+/* From Disabled to Running in @mode. */
+void tmc_enable(struct tmc *tmc, u32 mode)
+{
+	struct cs_component *comp = &tmc->sink.comp;
+
+	lockdep_assert_held(&comp->lock);
+	cs_update(comp, TMC_MODE, &tmc->mode, mode);
+	/* Not relaxed: an ETR is about to read its table from memory. */
+	writel(TMC_CTL_CAPTURE, comp->base + TMC_CTL);
+}
+
+/* Start a flush of all that lies upstream, which ends in Stopped if @stop. */
+void tmc_request_flush(struct tmc *tmc, bool stop)
+{
+	struct cs_component *comp = &tmc->sink.comp;
+
+	lockdep_assert_held(&comp->lock);
+	/* StopOnFl counts only if an earlier write than the flush set it. */
+	cs_update(comp, TMC_FFCR, &tmc->ffcr, FFCR_FORMATTED | (stop ? TMC_FFCR_STOP_ON_FL : 0));
+	cs_write(comp, TMC_FFCR, tmc->ffcr | TMC_FFCR_FLUSH);
+}
+
+/* Flush and keep Running. Returns 0 or -ETIMEDOUT. */
+int tmc_flush(struct tmc *tmc)
+{
+	tmc_request_flush(tmc, false);
+	if (cs_poll(&tmc->sink.comp, TMC_FFCR, TMC_FFCR_FLUSH, 0, TMC_TIMEOUT_US))
+		return tmc_timed_out(tmc);
+	return 0;
+}
+
+/* From Running to Stopped, leaving STS in @status. Returns 0 or -ETIMEDOUT. */
+int tmc_flush_and_stop(struct tmc *tmc, u32 *status)
+{
+	tmc_request_flush(tmc, true);
+	return wait_ready(&tmc->sink.comp, status) ? tmc_timed_out(tmc) : 0;
+}
+
+/* To Disabled. Unless it has @stopped, that loses what it holds and takes time. */
+void tmc_disable(struct tmc *tmc, bool stopped)
+{
+	lockdep_assert_held(&tmc->sink.comp.lock);
+	cs_write(&tmc->sink.comp, TMC_CTL, 0);
+	tmc->unsettled = !stopped;
+}
+
+/* cs_sink_ops::level, in whole frames. */
+size_t tmc_level(struct cs_sink *sink)
+{
+	size_t level = (size_t)cs_read(&sink->comp, TMC_CBUFLEVEL) * TMC_WORD;
+
+	lockdep_assert_held(&sink->comp.lock);
+	return clamp(round_down(level, CS_FRAME_SIZE), sink->consumed, sink->capacity);
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The Trace Memory Controller (Arm DDI 0461), built as an ETB, an ETF or an ETR.
+ *
+ *   Disabled --CTL=1--> Running --flush with StopOnFl--> Stopped --CTL=0--> Disabled
+ *
+ * It is programmed only while Disabled, and discards its input unless Running.
+ * Unless they say otherwise, the functions here need the component's lock.
+ */
+#ifndef CS_TMC_H
+#define CS_TMC_H
+
+#include "core/access.h"
+#include "sinks/sink.h"
+
+#define TMC_RSZ			0x004
+#define TMC_STS			0x00c
+#define  TMC_STS_FULL		BIT(0)
+#define  TMC_STS_READY		BIT(2)
+#define  TMC_STS_MEM_ERR	BIT(5)
+#define TMC_RRD			0x010
+#define TMC_RRP			0x014
+#define TMC_RWP			0x018
+#define TMC_TRG			0x01c
+#define TMC_CTL			0x020
+#define  TMC_CTL_CAPTURE	BIT(0)
+#define TMC_MODE		0x028
+#define  TMC_MODE_CIRCULAR	0
+#define  TMC_MODE_SOFTWARE_FIFO	1
+#define  TMC_MODE_HARDWARE_FIFO	2
+#define TMC_CBUFLEVEL		0x030
+#define TMC_BUFWM		0x034
+#define TMC_RWPHI		0x03c
+#define TMC_AXICTL		0x110
+#define  TMC_AXICTL_NON_SECURE	BIT(1)
+#define  TMC_AXICTL_CACHE	GENMASK(5, 2)
+#define  TMC_AXICTL_SG		BIT(7)
+#define  TMC_AXICTL_BURST	GENMASK(11, 8)
+#define TMC_DBALO		0x118
+#define TMC_DBAHI		0x11c
+#define TMC_FFCR		0x304
+#define  TMC_FFCR_FORMAT	BIT(0)
+#define  TMC_FFCR_TRIGGERS	BIT(1)
+#define  TMC_FFCR_FLUSH		BIT(6)
+#define  TMC_FFCR_STOP_ON_FL	BIT(12)
+#define TMC_PSCR		0x308
+
+#define TMC_DEVID_TYPE		GENMASK(7, 6)
+#define  TMC_TYPE_ETB		0
+#define  TMC_TYPE_ETR		1
+#define  TMC_TYPE_ETF		2
+#define TMC_DEVID_HAS_WIDTH	BIT(16)
+#define TMC_DEVID_WIDTH		GENMASK(23, 17)
+#define TMC_DEVID_NO_SG		BIT(24)
+
+/* RSZ and CBUFLEVEL count words. */
+#define TMC_WORD		4
+
+/* A flush has to empty every FIFO upstream, which is 64 KiB on Juno. */
+#define TMC_TIMEOUT_US		2000
+
+/**
+ * struct tmc - what the three builds share
+ * @sink: its sink and component
+ * @mode: shadow of MODE
+ * @ffcr: shadow of FFCR, less the flush bit
+ * @unsettled: it was disabled without having stopped, and may not be ready yet
+ */
+struct tmc {
+	struct cs_sink sink;
+	u32 mode;
+	u32 ffcr;
+	bool unsettled;
+};
+
+/**
+ * struct etr - a TMC that writes to system memory
+ * @tmc: the common part
+ * @burst: bus transfers in a burst, less one
+ * @axictl: shadow of AXICTL
+ * @rsz: shadow of RSZ
+ * @dbalo: shadow of DBALO
+ * @dbahi: shadow of DBAHI
+ * @memory: the flat buffer, while any buffer is set up for the sink
+ * @dma: its bus address
+ * @sg: the ring that it can write into, while one is mapped
+ */
+struct etr {
+	struct tmc tmc;
+	u32 burst;
+	u32 axictl, rsz, dbalo, dbahi;
+	struct page *memory;
+	dma_addr_t dma;
+	struct etr_sg *sg;
+};
+
+static inline struct tmc *to_tmc(struct cs_sink *sink)
+{
+	return container_of(sink, struct tmc, sink);
+}
+
+static inline struct etr *to_etr(struct cs_sink *sink)
+{
+	return container_of(sink, struct etr, tmc.sink);
+}
+
+/* tmc.c */
+int tmc_claim(struct cs_component *comp);
+int tmc_settle(struct tmc *tmc);
+void tmc_enable(struct tmc *tmc, u32 mode);
+void tmc_request_flush(struct tmc *tmc, bool stop);
+int tmc_flush(struct tmc *tmc);
+int tmc_flush_and_stop(struct tmc *tmc, u32 *status);
+int tmc_timed_out(struct tmc *tmc);
+void tmc_disable(struct tmc *tmc, bool stopped);
+size_t tmc_level(struct cs_sink *sink);
+
+/* tmc-etf.c */
+extern const struct cs_kind tmc_etb_kind, tmc_etf_kind;
+extern const struct cs_sink_ops tmc_fifo_ops;
+
+/* tmc-etr.c */
+extern const struct cs_kind tmc_etr_kind;
+extern const struct cs_sink_ops tmc_etr_ops;
+int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode);
+int etr_check(struct etr *etr, u32 status);
+bool etr_is_quiet(struct etr *etr);
+
+/* tmc-sg.c */
+extern const struct cs_in_place_ops tmc_sg_ops;
+
+#endif

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ETMv4's registers (Arm IHI 0064), and the values that options and filters
+ * call for. Pure logic: any context, no lock.
+ */
+#ifndef CS_ETM4_CONFIG_H
+#define CS_ETM4_CONFIG_H
+
+#include <linux/bitfield.h>
+#include <linux/bits.h>
+
+#include "sources/options.h"
+
+#define TRCPRGCTLR		0x004
+#define  TRCPRGCTLR_EN		BIT(0)
+#define TRCPROCSELR		0x008
+#define TRCSTATR		0x00c
+#define  TRCSTATR_IDLE		BIT(0)
+#define  TRCSTATR_PMSTABLE	BIT(1)
+#define TRCCONFIGR		0x010
+#define  TRCCONFIGR_BB		BIT(3)
+#define  TRCCONFIGR_CCI		BIT(4)
+#define  TRCCONFIGR_CID		BIT(6)
+#define  TRCCONFIGR_VMID	BIT(7)
+#define  TRCCONFIGR_TS		BIT(11)
+#define  TRCCONFIGR_RS		BIT(12)
+#define  TRCCONFIGR_VMIDOPT	BIT(15)
+#define TRCAUXCTLR		0x018
+#define TRCEVENTCTL0R		0x020
+#define TRCEVENTCTL1R		0x024
+#define TRCSTALLCTLR		0x02c
+#define TRCTSCTLR		0x030
+#define TRCSYNCPR		0x034
+#define TRCCCCTLR		0x038
+#define TRCBBCTLR		0x03c
+#define TRCTRACEIDR		0x040
+#define TRCVICTLR		0x080
+#define  TRCVICTLR_SSSTATUS	BIT(9)
+#define  TRCVICTLR_EXLEVEL_S	GENMASK(19, 16)
+#define  TRCVICTLR_EXLEVEL_NS	GENMASK(22, 20)
+#define TRCVIIECTLR		0x084
+#define TRCVISSCTLR		0x088
+#define  TRCVISSCTLR_START(n)	BIT(n)
+#define  TRCVISSCTLR_STOP(n)	BIT(16 + (n))
+#define  TRCVISSCTLR_STARTS	GENMASK(15, 0)
+#define TRCVIPCSSCTLR		0x08c
+#define TRCSEQEVR(n)		(0x100 + 4 * (n))
+#define TRCSEQRSTEVR		0x118
+#define TRCSEQSTR		0x11c
+#define TRCEXTINSELR		0x120
+#define TRCCNTRLDVR(n)		(0x140 + 4 * (n))
+#define TRCCNTCTLR(n)		(0x150 + 4 * (n))
+#define  TRCCNTCTLR_RLDSELF	BIT(16)
+#define TRCCNTVR(n)		(0x160 + 4 * (n))
+#define TRCIDR(n)		((n) < 8 ? 0x1e0 + 4 * (n) : 0x160 + 4 * (n))
+#define  TRCIDR0_TRCBB		BIT(5)
+#define  TRCIDR0_TRCCCI		BIT(7)
+#define  TRCIDR0_RETSTACK	BIT(9)
+#define  TRCIDR0_TSSIZE		GENMASK(28, 24)
+#define  TRCIDR1_MAJOR		GENMASK(11, 8)
+#define  TRCIDR2_CIDSIZE	GENMASK(9, 5)
+#define  TRCIDR2_VMIDSIZE	GENMASK(14, 10)
+#define  TRCIDR2_VMIDOPT	GENMASK(30, 29)
+#define  TRCIDR3_CCITMIN	GENMASK(11, 0)
+#define  TRCIDR3_EXLEVEL	GENMASK(22, 16)
+#define  TRCIDR3_SYNCPR_FIXED	BIT(25)
+#define  TRCIDR3_STALLCTL	BIT(26)
+#define  TRCIDR3_NUMPROC	(GENMASK(30, 28) | GENMASK(13, 12))
+#define  TRCIDR4_NUMACPAIRS	GENMASK(3, 0)
+#define  TRCIDR4_NUMPC		GENMASK(15, 12)
+#define  TRCIDR4_NUMRSPAIR	GENMASK(19, 16)
+#define  TRCIDR4_NUMSSCC	GENMASK(23, 20)
+#define  TRCIDR5_NUMEXTINSEL	GENMASK(11, 9)
+#define  TRCIDR5_NUMSEQSTATE	GENMASK(27, 25)
+#define  TRCIDR5_NUMCNTR	GENMASK(30, 28)
+#define TRCRSCTLR(n)		(0x200 + 4 * (n))
+#define  TRCRSCTLR_COUNTER(n)	(2 << 16 | BIT(n))
+#define TRCSSCCR(n)		(0x280 + 4 * (n))
+#define TRCSSCSR(n)		(0x2a0 + 4 * (n))
+#define TRCOSLAR		0x300
+#define TRCOSLSR		0x304
+#define  TRCOSLSR_OSLK		BIT(1)
+#define TRCPDCR			0x310
+#define  TRCPDCR_PU		BIT(3)
+#define TRCACVR(n)		(0x400 + 8 * (n))
+#define TRCACATR(n)		(0x480 + 8 * (n))
+
+#define ETM4_NR_IDRS		14
+#define ETM4_MAX_COMPARATORS	16
+
+/* Resource selectors. The first two are fixed; ours follows counter 0. */
+#define ETM4_NEVER		0
+#define ETM4_ALWAYS		1
+#define ETM4_TIMESTAMP_DUE	2
+
+/* What each word of a struct cs_config is for. */
+enum etm4_config_reg {
+	ETM4_CONFIGR,
+	ETM4_TSCTLR,
+	ETM4_CCCTLR,
+	ETM4_VICTLR,
+};
+
+/* The registers that choose which instructions are traced. */
+struct etm4_view {
+	u32 victlr;
+	u32 viiectlr;
+	u32 vissctlr;
+	unsigned int nr_addresses;
+	u64 acvr[ETM4_MAX_COMPARATORS];
+};
+
+/* Whether a tracer with the ID registers @idr can ask itself for timestamps. */
+static inline bool etm4_has_timestamp_counter(const u32 *idr)
+{
+	return idr[5] & TRCIDR5_NUMCNTR && idr[4] & TRCIDR4_NUMRSPAIR;
+}
+
+const char *etm4_missing_option(const u32 *idr, const struct cs_options *options);
+void etm4_config(const u32 *idr, const struct cs_options *options, struct cs_config *config);
+void etm4_view(const struct cs_config *config, const struct cs_filters *filters,
+	       struct etm4_view *view);
+bool etm4_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size);
+
+#endif

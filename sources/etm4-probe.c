@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding ETMv4 tracers, and showing the registers that a decoder needs. */
+#include <linux/cpuhotplug.h>
+#include <linux/module.h>
+#include <linux/of.h>
+#include <linux/property.h>
+#include <linux/workqueue.h>
+
+#include "core/sysfs.h"
+#include "sources/etm4.h"
+
+#define DEVARCH_ETM4		0x47704a13
+#define DEVARCH_REVISION	GENMASK(19, 16)
+#define DEVTYPE_CPU_TRACER	0x13
+
+struct register_attribute {
+	struct device_attribute attr;
+	size_t offset;
+};
+
+/* From the copy, so that reading needs neither power nor the CPU. */
+static ssize_t register_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	void *etm = to_etm4(cs_component_of(dev)->source);
+	u32 *value = etm + container_of(attr, struct register_attribute, attr)->offset;
+
+	return sysfs_emit(buf, "0x%x\n", READ_ONCE(*value));
+}
+
+#define REGISTER(_name, _field) (&(struct register_attribute){	\
+	.attr = __ATTR(_name, 0444, register_show, NULL),	\
+	.offset = offsetof(struct etm4, _field),		\
+}.attr.attr)
+#define IDR(n)	REGISTER(trcidr##n, idr[n])
+
+static struct attribute *trcidr_attrs[] = {
+	IDR(0), IDR(1), IDR(2), IDR(3), IDR(4), IDR(5),
+	IDR(8), IDR(9), IDR(10), IDR(11), IDR(12), IDR(13),
+	NULL
+};
+
+static struct attribute *mgmt_attrs[] = {
+	REGISTER(trcauthstatus, authstatus),
+	REGISTER(trcdevarch, devarch),
+	NULL
+};
+
+/* We do not choose the timestamps' clock, so it is unknown. */
+static DEVICE_STRING_ATTR_RO(ts_source, 0444, "-1");
+
+static struct attribute *etm4_attrs[] = { &dev_attr_ts_source.attr.attr, NULL };
+
+static const struct attribute_group etm4_group = { .attrs = etm4_attrs };
+static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+static const struct attribute_group trcidr_group = { .name = "trcidr", .attrs = trcidr_attrs };
+static const struct attribute_group *etm4_groups[] = {
+	&etm4_group, &mgmt_group, &trcidr_group, NULL
+};
+
+static const struct cs_kind etm4_kind = {
+	.prefix = "etm",
+	.nr_outputs = 1,
+	.claim = etm4_claim,
+	.disclaim = etm4_disclaim,
+	.groups = etm4_groups,
+};
+
+static void identify_local(void *data)
+{
+	struct etm4 *etm = data;
+	struct cs_component *comp = &etm->source.comp;
+	unsigned int i;
+
+	for (i = 0; i < ETM4_NR_IDRS; i++)
+		etm->idr[i] = cs_read(comp, TRCIDR(i));
+	etm->devarch = cs_read(comp, CS_DEVARCH);
+	etm->authstatus = cs_read(comp, CS_AUTHSTATUS);
+}
+
+static int find_cpu(struct device *dev)
+{
+	struct device_node *node = of_parse_phandle(dev->of_node, "cpu", 0);
+	int cpu;
+
+	if (!node)
+		return dev_err_probe(dev, -EINVAL, "%pOF has no cpu property\n", dev->of_node);
+	cpu = of_cpu_node_to_id(node);
+	of_node_put(node);
+
+	if (cpu >= CS_MAX_CPUS)
+		return dev_err_probe(dev, -ERANGE, "CPU%d has no trace ID: the limit is %d CPUs\n",
+				     cpu, CS_MAX_CPUS);
+	return cpu;
+}
+
+static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
+{
+	struct device *dev = &adev->dev;
+	struct cs_source *source;
+	struct etm4 *etm;
+	int cpu, err;
+
+	/* The bus checks the architecture only where the class says that there is one. */
+	if (adev->cid != CORESIGHT_CID)
+		return -ENODEV;
+	cpu = find_cpu(dev);
+	if (cpu < 0)
+		return cpu;
+	etm = devm_kzalloc(dev, sizeof(*etm), GFP_KERNEL);
+	if (!etm)
+		return -ENOMEM;
+	source = &etm->source;
+	err = cs_amba_map(&source->comp, adev);
+	if (err)
+		return err;
+
+	if (smp_call_function_single(cpu, identify_local, etm, true))
+		return dev_err_probe(dev, -EPROBE_DEFER, "CPU%d is offline\n", cpu);
+	if (FIELD_GET(TRCIDR1_MAJOR, etm->idr[1]) != 4)
+		return dev_err_probe(dev, -ENODEV, "not an ETMv4: TRCIDR1 is %#x\n", etm->idr[1]);
+
+	etm->skip_power_up = device_property_present(dev, "qcom,skip-power-up");
+	source->comp.kind = &etm4_kind;
+	source->comp.source = source;
+	source->ops = &etm4_ops;
+	source->cpu = cpu;
+	source->nr_comparators = min(2 * FIELD_GET(TRCIDR4_NUMACPAIRS, etm->idr[4]),
+				     ETM4_MAX_COMPARATORS);
+	return devm_cs_amba_add(&source->comp);
+}
+
+/* Every core's tracer has a part number of its own, so go by the architecture. */
+static struct amba_cs_uci_id etm4_architecture = {
+	.devarch = DEVARCH_ETM4,
+	.devarch_mask = (u32)~DEVARCH_REVISION,
+	.devtype = DEVTYPE_CPU_TRACER,
+};
+
+/* The bus ends the table at a zero mask, so ask for the bit that marks a JEDEC code. */
+static const struct amba_id etm4_ids[] = {
+	{ .id = BIT(19), .mask = BIT(19), .data = &etm4_architecture },
+	{}
+};
+
+static struct amba_driver etm4_driver = {
+	.drv = { .name = "cs_etm-etm4", .suppress_bind_attrs = true },
+	.id_table = etm4_ids,
+	.probe = etm4_probe,
+	.remove = cs_amba_remove,
+};
+
+static void probe_again(struct work_struct *work)
+{
+	if (driver_attach(&etm4_driver.drv))
+		pr_err("could not look for the tracer of a CPU that came online\n");
+}
+
+static DECLARE_WORK(probe_work, probe_again);
+static enum cpuhp_state online_state;
+
+static int etm4_cpu_online(unsigned int cpu)
+{
+	schedule_work(&probe_work);
+	return 0;
+}
+
+/* Bind to the tracers, each as soon as its CPU is online. Called at load. */
+int cs_etm4_register(void)
+{
+	int ret = amba_driver_register(&etm4_driver);
+
+	if (ret)
+		return ret;
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "cs_etm/etm4:online", etm4_cpu_online, NULL);
+	if (ret < 0) {
+		cancel_work_sync(&probe_work);
+		amba_driver_unregister(&etm4_driver);
+		return ret;
+	}
+	online_state = ret;
+	return 0;
+}
+
+/* Undo cs_etm4_register(). Called at unload. */
+void cs_etm4_unregister(void)
+{
+	cpuhp_remove_state_nocalls(online_state);
+	cancel_work_sync(&probe_work);
+	amba_driver_unregister(&etm4_driver);
+}

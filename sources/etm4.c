@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Running an ETMv4. It is programmed in full once, and after that only where a
+ * recording differs from the last. It can lose power with its CPU whenever it is
+ * not tracing; a reset sets its OS lock, which is how the next start finds out.
+ */
+#include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/smp.h>
+
+#include "core/log.h"
+#include "sources/etm4.h"
+
+#define TIMEOUT_US		100
+
+/* Bytes between synchronisations, as a power of two. */
+#define SYNC_PERIOD		12
+
+/* Cycles between timestamps, besides those at synchronisations and exceptions. */
+#define TIMESTAMP_PERIOD	4096
+
+#define TRCSTATR_STOPPED	(TRCSTATR_IDLE | TRCSTATR_PMSTABLE)
+
+static int wait_idle(const struct cs_component *comp)
+{
+	return cs_poll(comp, TRCSTATR, TRCSTATR_STOPPED, TRCSTATR_STOPPED, TIMEOUT_US);
+}
+
+static void clear_each(const struct cs_component *comp, unsigned int first, unsigned int count)
+{
+	while (count--)
+		cs_write(comp, first + 4 * count, 0);
+}
+
+/* Resources come out of reset in an unknown state, and could raise events. */
+static void init_resources(struct etm4 *etm)
+{
+	const struct cs_component *comp = &etm->source.comp;
+	unsigned int counters = FIELD_GET(TRCIDR5_NUMCNTR, etm->idr[5]);
+	unsigned int states = FIELD_GET(TRCIDR5_NUMSEQSTATE, etm->idr[5]);
+	unsigned int single_shots = FIELD_GET(TRCIDR4_NUMSSCC, etm->idr[4]);
+
+	clear_each(comp, TRCRSCTLR(2), 2 * FIELD_GET(TRCIDR4_NUMRSPAIR, etm->idr[4]));
+	clear_each(comp, TRCSSCCR(0), single_shots);
+	clear_each(comp, TRCSSCSR(0), single_shots);
+	clear_each(comp, TRCCNTCTLR(0), counters);
+	clear_each(comp, TRCCNTRLDVR(0), counters);
+	clear_each(comp, TRCCNTVR(0), counters);
+	if (states) {
+		clear_each(comp, TRCSEQEVR(0), states - 1);
+		cs_write(comp, TRCSEQRSTEVR, 0);
+		cs_write(comp, TRCSEQSTR, 0);
+	}
+	if (etm->idr[5] & TRCIDR5_NUMEXTINSEL)
+		cs_write(comp, TRCEXTINSELR, 0);
+
+	if (etm4_has_timestamp_counter(etm->idr)) {
+		cs_write(comp, TRCCNTCTLR(0), TRCCNTCTLR_RLDSELF | ETM4_ALWAYS);
+		cs_write(comp, TRCCNTRLDVR(0), TIMESTAMP_PERIOD - 1);
+		cs_write(comp, TRCRSCTLR(ETM4_TIMESTAMP_DUE), TRCRSCTLR_COUNTER(0));
+	}
+}
+
+/* Everything that has a shadow becomes zero, as its shadow does. */
+static void init_controls(struct etm4 *etm)
+{
+	const struct cs_component *comp = &etm->source.comp;
+	unsigned int comparators = etm->source.nr_comparators, i;
+	const u32 *idr = etm->idr;
+
+	memset(&etm->config, 0, sizeof(etm->config));
+	memset(&etm->view, 0, sizeof(etm->view));
+
+	cs_write(comp, TRCTRACEIDR, CS_TRACE_ID(etm->source.cpu));
+	cs_write(comp, TRCCONFIGR, 0);
+	cs_write(comp, TRCAUXCTLR, 0);
+	cs_write(comp, TRCEVENTCTL0R, 0);
+	cs_write(comp, TRCEVENTCTL1R, 0);
+	cs_write(comp, TRCVICTLR, 0);
+	if (idr[0] & TRCIDR0_TSSIZE)
+		cs_write(comp, TRCTSCTLR, 0);
+	if (idr[0] & TRCIDR0_TRCCCI)
+		cs_write(comp, TRCCCCTLR, 0);
+	if (idr[3] & TRCIDR3_NUMPROC)
+		cs_write(comp, TRCPROCSELR, 0);
+	if (idr[3] & TRCIDR3_STALLCTL)
+		cs_write(comp, TRCSTALLCTLR, 0);
+	if (!(idr[3] & TRCIDR3_SYNCPR_FIXED))
+		cs_write(comp, TRCSYNCPR, SYNC_PERIOD);
+	if (idr[4] & TRCIDR4_NUMPC)
+		cs_write(comp, TRCVIPCSSCTLR, 0);
+	if (!comparators)
+		return;
+
+	if (idr[0] & TRCIDR0_TRCBB)
+		cs_write(comp, TRCBBCTLR, 0);
+	cs_write(comp, TRCVIIECTLR, 0);
+	cs_write(comp, TRCVISSCTLR, 0);
+	for (i = 0; i < comparators; i++) {
+		lo_hi_writeq_relaxed(0, comp->base + TRCACVR(i));
+		lo_hi_writeq_relaxed(0, comp->base + TRCACATR(i));
+	}
+}
+
+/* Claim and initialise the tracer, unless it still is. */
+static int make_ready(struct etm4 *etm)
+{
+	struct cs_component *comp = &etm->source.comp;
+	int err;
+
+	if (etm->ready && !(cs_read(comp, TRCOSLSR) & TRCOSLSR_OSLK))
+		return 0;
+
+	etm->ready = false;
+	err = cs_try_claim(comp);
+	if (err)
+		return err;
+
+	/* In this order, or a tracer that was left enabled would start. */
+	cs_write(comp, TRCPRGCTLR, 0);
+	cs_write(comp, TRCOSLAR, 0);
+	err = wait_idle(comp);
+	if (err) {
+		cs_disclaim(comp);
+		return err;
+	}
+
+	init_controls(etm);
+	init_resources(etm);
+	etm->ready = true;
+	return 0;
+}
+
+static void program(struct etm4 *etm, const struct cs_config *config, const struct etm4_view *view)
+{
+	const struct cs_component *comp = &etm->source.comp;
+	u32 *shadow = etm->config.regs;
+	unsigned int i;
+
+	cs_update(comp, TRCCONFIGR, &shadow[ETM4_CONFIGR], config->regs[ETM4_CONFIGR]);
+	cs_update(comp, TRCTSCTLR, &shadow[ETM4_TSCTLR], config->regs[ETM4_TSCTLR]);
+	cs_update(comp, TRCCCCTLR, &shadow[ETM4_CCCTLR], config->regs[ETM4_CCCTLR]);
+
+	cs_update(comp, TRCVICTLR, &etm->view.victlr, view->victlr);
+	cs_update(comp, TRCVIIECTLR, &etm->view.viiectlr, view->viiectlr);
+	cs_update(comp, TRCVISSCTLR, &etm->view.vissctlr, view->vissctlr);
+	for (i = 0; i < view->nr_addresses; i++) {
+		if (etm->view.acvr[i] != view->acvr[i])
+			lo_hi_writeq_relaxed(view->acvr[i], comp->base + TRCACVR(i));
+		etm->view.acvr[i] = view->acvr[i];
+	}
+}
+
+static void hold_power(struct etm4 *etm, bool hold)
+{
+	if (!etm->skip_power_up)
+		cs_write(&etm->source.comp, TRCPDCR, hold ? TRCPDCR_PU : 0);
+}
+
+static int etm4_start(struct cs_source *source, const struct cs_config *config,
+		      const struct cs_filters *filters)
+{
+	struct cs_component *comp = &source->comp;
+	struct etm4 *etm = to_etm4(source);
+	struct etm4_view view;
+	int err;
+
+	lockdep_assert_irqs_disabled();
+	etm4_view(config, filters, &view);
+	/* Filters were checked against the tracers that were there when they were set. */
+	if (view.nr_addresses > source->nr_comparators) {
+		cs_fault(comp, "has too few address comparators for a recording's filters");
+		return -EBUSY;
+	}
+
+	err = make_ready(etm);
+	if (err) {
+		cs_fault(comp, err == -EBUSY ? "claimed by an external debugger" :
+					       "does not become idle");
+		return err;
+	}
+	program(etm, config, &view);
+	hold_power(etm, true);
+
+	cs_write(comp, TRCPRGCTLR, TRCPRGCTLR_EN);
+	err = cs_poll(comp, TRCSTATR, TRCSTATR_IDLE, 0, TIMEOUT_US);
+	if (err) {
+		cs_write(comp, TRCPRGCTLR, 0);
+		hold_power(etm, false);
+		etm->ready = false;
+		cs_fault(comp, "does not start");
+	}
+	/* No later instruction may run before the tracer is watching. */
+	dsb(sy);
+	isb();
+	return err;
+}
+
+static int etm4_stop(struct cs_source *source, struct cs_filters *filters)
+{
+	struct cs_component *comp = &source->comp;
+	struct etm4 *etm = to_etm4(source);
+	int err;
+
+	lockdep_assert_irqs_disabled();
+	/* Every earlier instruction has to be traced before the tracer stops. */
+	dsb(sy);
+	isb();
+	cs_write(comp, TRCPRGCTLR, 0);
+	err = wait_idle(comp);
+
+	if (!err && etm->view.vissctlr) {
+		etm->view.victlr = cs_read(comp, TRCVICTLR);
+		filters->gate = etm->view.victlr & TRCVICTLR_SSSTATUS ? CS_GATE_OPEN : CS_GATE_SHUT;
+	}
+	hold_power(etm, false);
+	/* One that is not idle cannot be programmed: the next start must wait for it. */
+	etm->ready = !err;
+	return err;
+}
+
+static int etm4_configure(struct cs_source *source, const struct cs_options *options,
+			  struct cs_config *config)
+{
+	const u32 *idr = to_etm4(source)->idr;
+	const char *missing = etm4_missing_option(idr, options);
+
+	if (missing)
+		return cs_refuse(-EOPNOTSUPP, "%s, the tracer of CPU%u, lacks the option %s",
+				 source->comp.name, source->cpu, missing);
+	etm4_config(idr, options, config);
+	return 0;
+}
+
+const struct cs_source_ops etm4_ops = {
+	.configure = etm4_configure,
+	.start = etm4_start,
+	.stop = etm4_stop,
+	.overflowed = etm4_overflowed,
+};
+
+struct claim {
+	struct etm4 *etm;
+	int err;
+};
+
+static void claim_local(void *data)
+{
+	struct claim *claim = data;
+	struct etm4 *etm = claim->etm;
+
+	etm->ready = false;
+	WRITE_ONCE(etm->authstatus, cs_read(&etm->source.comp, CS_AUTHSTATUS));
+	if ((etm->authstatus & CS_AUTH_NS_TRACE) == CS_AUTH_NS_TRACE)
+		claim->err = make_ready(etm);
+	else
+		claim->err = -ENODEV;
+}
+
+/* cs_kind::claim. If its CPU is offline, the tracer is claimed when it first starts. */
+int etm4_claim(struct cs_component *comp)
+{
+	struct claim claim = { .etm = to_etm4(comp->source) };
+
+	smp_call_function_single(comp->source->cpu, claim_local, &claim, true);
+	switch (claim.err) {
+	case 0:
+		return 0;
+	case -EBUSY:
+		return cs_refuse_claimed(comp);
+	case -ENODEV:
+		return cs_refuse(-ENODEV, "firmware or a fuse forbids %s to trace: TRCAUTHSTATUS is %#x",
+				 comp->name, claim.etm->authstatus);
+	default:
+		return cs_refuse(claim.err, "%s does not become idle", comp->name);
+	}
+}
+
+static void disclaim_local(void *data)
+{
+	struct etm4 *etm = data;
+
+	/* A loss of power has done the job already. */
+	if (cs_is_claimed(&etm->source.comp))
+		cs_disclaim(&etm->source.comp);
+	etm->ready = false;
+}
+
+/* cs_kind::disclaim */
+void etm4_disclaim(struct cs_component *comp)
+{
+	smp_call_function_single(comp->source->cpu, disclaim_local, to_etm4(comp->source), true);
+}
