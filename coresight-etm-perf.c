@@ -11,10 +11,15 @@
  */
 #include <linux/module.h>
 #include <linux/rculist.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "core/log.h"
 #include "core/stream.h"
 #include "coresight-etm-perf.h"
+
+/* Turning a ring is done with interrupts off, so larger ones are left as they are. */
+#define MAX_TURNED_RING	SZ_16M
 
 /* An event's own state. Inherited events share their parent's plan. */
 struct cs_event {
@@ -22,11 +27,18 @@ struct cs_event {
 	struct cs_filters filters;
 };
 
-/* A CPU's stream, with the AUX transaction of its open record. */
+/**
+ * struct cs_cpu - what the PMU has on each CPU
+ * @stream: its stream
+ * @event: the event that has been added
+ * @handle: the AUX transaction of the open record
+ * @joined: bytes of earlier records that @handle is still open for
+ */
 struct cs_cpu {
 	struct cs_stream stream;
-	struct perf_output_handle handle;
 	struct perf_event *event;
+	struct perf_output_handle handle;
+	unsigned long joined;
 };
 
 static DEFINE_PER_CPU(struct cs_cpu, cs_cpus);
@@ -40,8 +52,9 @@ static struct cs_buffer *cs_aux_begin(struct cs_stream *stream, struct cs_space 
 {
 	struct cs_cpu *cpu = container_of(stream, struct cs_cpu, stream);
 	struct perf_output_handle *handle = &cpu->handle;
-	struct cs_buffer *buffer = perf_aux_output_begin(handle, cpu->event);
+	struct cs_buffer *buffer;
 
+	buffer = cpu->joined ? perf_get_aux(handle) : perf_aux_output_begin(handle, cpu->event);
 	if (!buffer)
 		return NULL;
 
@@ -52,19 +65,46 @@ static struct cs_buffer *cs_aux_begin(struct cs_stream *stream, struct cs_space 
 	return buffer;
 }
 
-static void cs_aux_end(struct cs_stream *stream, unsigned long skip, unsigned long size, bool gap)
+/*
+ * Return how much of the @size bytes before the head a snapshot can have. perf
+ * saves the distance that the head has moved, modulo the ring's size, so a ring
+ * that is full is turned until the head lies at its end.
+ */
+static unsigned long cs_fit_snapshot(struct perf_output_handle *handle, const struct cs_ring *ring,
+				     unsigned long size)
 {
-	struct perf_output_handle *handle = &container_of(stream, struct cs_cpu, stream)->handle;
-	const struct cs_buffer *buffer = perf_get_aux(handle);
+	unsigned long turn = -handle->head & (ring->size - 1);
 
-	if (skip)
-		perf_aux_output_skip(handle, skip);
-	if (buffer->ring.overwrite) {
-		handle->head += size;
-		size = min(size, buffer->ring.size);
+	if (size < ring->size)
+		return size;
+	if (ring->size <= MAX_TURNED_RING) {
+		cs_ring_rotate(ring, turn);
+		handle->head += turn;
 	}
+	return ring->size;
+}
+
+static void cs_aux_end(struct cs_stream *stream, const struct cs_record *record)
+{
+	struct cs_cpu *cpu = container_of(stream, struct cs_cpu, stream);
+	struct perf_output_handle *handle = &cpu->handle;
+	const struct cs_buffer *buffer = perf_get_aux(handle);
+	unsigned long size = record->size;
+
+	if (buffer->ring.overwrite) {
+		/* Nobody is reading, and perf complains of each record that was overwritten. */
+		handle->head += size;
+		cpu->joined += size;
+		if (cpu->joined && record->continues && !record->gap)
+			return;
+		size = cs_fit_snapshot(handle, &buffer->ring, cpu->joined);
+		cpu->joined = 0;
+	} else if (record->skip) {
+		perf_aux_output_skip(handle, record->skip);
+	}
+
 	/* TRUNCATED would disable the event, and perf might never enable it again. */
-	if (gap)
+	if (record->gap)
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_PARTIAL);
 	perf_aux_output_end(handle, size);
 }
@@ -80,6 +120,17 @@ static void cs_event_destroy(struct perf_event *event)
 	kfree(cs_event_of(event));
 }
 
+/* The perf core is about to refuse this too, but would not say why. */
+static int cs_event_check_exclusive(const struct perf_event *event)
+{
+	int others = atomic_read(&event->pmu->exclusive_cnt);
+
+	if (event->attach_state & PERF_ATTACH_TASK ? others < 0 : others > 0)
+		return cs_refuse(-EBUSY, "tasks and whole CPUs cannot be traced at once: stop the recordings of %s",
+				 others < 0 ? "CPUs or cgroups" : "tasks");
+	return 0;
+}
+
 static struct cs_plan *cs_event_plan_powered(struct perf_event *event)
 {
 	struct cs_options options;
@@ -89,7 +140,7 @@ static struct cs_plan *cs_event_plan_powered(struct perf_event *event)
 	if (event->parent)
 		return cs_plan_get_powered(cs_event_of(event->parent)->plan);
 
-	err = cs_attr_parse(&event->attr, &options, &sink_id);
+	err = cs_attr_parse(&event->attr, &options, &sink_id) ?: cs_event_check_exclusive(event);
 	if (err)
 		return ERR_PTR(err);
 	return cs_plan_create_powered(event->cpu, sink_id, &options);

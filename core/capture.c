@@ -128,9 +128,9 @@ static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t 
 	unsigned long used = writer->size + level - sink->consumed;
 
 	capture->budget = min(sink->capacity / 4, sink->capacity - level) / senders;
-	/* With no room at all, there is nothing for haste to save. */
+	/* With no room at all, there is nothing for haste to save. Half is for the reader's time. */
 	if (writer->room)
-		capture->budget = min(capture->budget, writer->room - min(used, writer->room));
+		capture->budget = min(capture->budget, (writer->room - min(used, writer->room)) / 2);
 	if (sink->draining)
 		capture->budget = 0;
 }

@@ -12,6 +12,8 @@
 /* Copying frames as they are costs one frame of padding, so a run must earn it. */
 #define MIN_RUN		(8 * CS_FRAME_SIZE)
 
+static const u8 null_frame[CS_FRAME_SIZE] = { ID_BYTE(CS_ID_NULL) };
+
 /* Split @frame, which starts under @id, into @out. Returns the ID that it ends under. */
 u8 cs_frame_split(const u8 *frame, u8 id, struct cs_frame_bytes *out)
 {
@@ -113,6 +115,16 @@ static void write_byte(struct cs_writer *writer, u8 byte)
 	}
 }
 
+static unsigned int count_data(const u8 *frame)
+{
+	unsigned int count = CS_FRAME_DATA, i;
+
+	if (cs_frame_has_id(frame))
+		for (i = 0; i < CS_FRAME_DATA; i += 2)
+			count -= frame[i] & 1;
+	return count;
+}
+
 /* Append @frames, which hold the writer's bytes alone, as they are. */
 static void write_frames(struct cs_writer *writer, const u8 *frames, size_t size)
 {
@@ -129,7 +141,8 @@ static void write_frames(struct cs_writer *writer, const u8 *frames, size_t size
 		frames += n;
 		size -= n;
 	}
-	writer->dropped += size / CS_FRAME_SIZE * CS_FRAME_DATA;
+	for (; size; frames += CS_FRAME_SIZE, size -= CS_FRAME_SIZE)
+		writer->dropped += count_data(frames);
 }
 
 /* A formatter repeats the current ID from time to time, which changes nothing. */
@@ -186,12 +199,13 @@ void cs_writer_open(struct cs_writer *writer, const struct cs_ring *ring, u8 id,
 		writer->room = round_down(room - CS_TRAILER_SIZE, CS_FRAME_SIZE);
 }
 
-/* Take back and wipe the whole record, which may hold bytes that are not its own. */
+/* Turn the whole record into padding: it may hold bytes that are not its own. */
 void cs_writer_erase(struct cs_writer *writer)
 {
-	cs_ring_clear(writer->ring, writer->start, min(writer->size, writer->ring->size));
-	writer->dropped += writer->size;
-	writer->size = 0;
+	unsigned long i;
+
+	for (i = 0; i < min(writer->size, writer->ring->size); i += CS_FRAME_SIZE)
+		memcpy(cs_ring_at(writer->ring, writer->start + i), null_frame, CS_FRAME_SIZE);
 	writer->count = 0;
 	writer->sealed = true;
 }
@@ -202,8 +216,6 @@ void cs_writer_erase(struct cs_writer *writer)
  */
 void cs_writer_close(struct cs_writer *writer)
 {
-	static const u8 null_frame[CS_FRAME_SIZE] = { ID_BYTE(CS_ID_NULL) };
-
 	if (writer->count)
 		emit_padded(writer, CS_ID_NULL);
 	if (writer->size)

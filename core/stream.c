@@ -47,13 +47,12 @@ static void arm_for_budget(struct cs_stream *stream)
 }
 
 /* A gap that merely goes on is not reported again, or it would flood the reader. */
-static void deliver(struct cs_stream *stream, unsigned long skip, unsigned long size,
-		    unsigned long gaps)
+static void deliver(struct cs_stream *stream, struct cs_record record, unsigned long gaps)
 {
 	const struct cs_route *route = stream->capture.route;
 	unsigned int cause;
 
-	if (size)
+	if (record.size)
 		stream->in_gap = false;
 	if (stream->in_gap)
 		gaps = 0;
@@ -61,11 +60,12 @@ static void deliver(struct cs_stream *stream, unsigned long skip, unsigned long 
 		stream->in_gap = true;
 
 	if (route) {
-		atomic64_add(size, &route->sink->stats.delivered);
+		atomic64_add(record.size, &route->sink->stats.delivered);
 		for_each_set_bit(cause, &gaps, CS_NR_GAPS)
 			atomic64_inc(&route->sink->stats.gaps[cause]);
 	}
-	stream->consumer->end(stream, skip, size, gaps);
+	record.gap = gaps;
+	stream->consumer->end(stream, &record);
 }
 
 static int connect(struct cs_stream *stream)
@@ -119,17 +119,18 @@ static void begin_record(struct cs_stream *stream)
 			arm_for_budget(stream);
 			return;
 		}
-		deliver(stream, 0, 0, BIT(cs_gap_from_errno(err)));
+		deliver(stream, (struct cs_record){}, BIT(cs_gap_from_errno(err)));
 	}
 	stream->state = CS_STREAM_WAITING;
 	arm_timer(stream, RETRY_NS);
 }
 
-static void end_record(struct cs_stream *stream)
+static void end_record(struct cs_stream *stream, bool continues)
 {
 	struct cs_capture *capture = &stream->capture;
 	struct cs_source *source = capture->route->source;
-	const struct cs_writer *record = &capture->writer;
+	const struct cs_writer *writer = &capture->writer;
+	struct cs_record record = { .continues = continues };
 	unsigned long kept;
 	int err;
 
@@ -142,10 +143,12 @@ static void end_record(struct cs_stream *stream)
 	}
 	cs_capture_end(capture, err);
 
-	kept = min(record->size, record->ring->size);
-	if (source->ops->overflowed(record->ring, record->start + record->size - kept, kept))
+	kept = min(writer->size, writer->ring->size);
+	if (source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept))
 		capture->gaps |= BIT(CS_GAP_OVERFLOW);
-	deliver(stream, record->start - capture->head, record->size, capture->gaps);
+	record.skip = writer->start - capture->head;
+	record.size = writer->size;
+	deliver(stream, record, capture->gaps);
 }
 
 /* Runs from the timer, or when another CPU summons the capture. */
@@ -160,7 +163,7 @@ static void attend(void *data)
 			arm_for_budget(stream);
 			return;
 		}
-		end_record(stream);
+		end_record(stream, true);
 		cs_capture_await_drain(stream->capture.route->sink);
 	}
 	begin_record(stream);
@@ -219,7 +222,7 @@ void cs_stream_stop(struct cs_stream *stream)
 {
 	lockdep_assert_irqs_disabled();
 	if (stream->state == CS_STREAM_TRACING)
-		end_record(stream);
+		end_record(stream, false);
 	stream->state = CS_STREAM_STOPPED;
 	/* It is pinned here and interrupts are off, so it is not running. */
 	hrtimer_try_to_cancel(&stream->timer);

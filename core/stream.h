@@ -11,17 +11,30 @@
 struct cs_stream;
 
 /**
+ * struct cs_record - what became of the space that a consumer gave
+ * @skip: bytes at its start that hold nothing; none in a ring that overwrites
+ * @size: bytes of trace after those
+ * @gap: trace is missing within or after them
+ * @continues: the next record begins at once
+ */
+struct cs_record {
+	unsigned long skip;
+	unsigned long size;
+	bool gap;
+	bool continues;
+};
+
+/**
  * struct cs_consumer_ops - where a stream's records go; all required
  * @begin: open a record: fill in @space, and return the buffer that it lies in.
  *	Returns NULL, opening nothing, if there is none yet.
- * @end: close it, as @size bytes that start @skip bytes into the space. @gap
- *	says that trace is missing within or after them.
+ * @end: close it
  *
  * Both run on the stream's CPU, with interrupts off and none of our locks held.
  */
 struct cs_consumer_ops {
 	struct cs_buffer *(*begin)(struct cs_stream *stream, struct cs_space *space);
-	void (*end)(struct cs_stream *stream, unsigned long skip, unsigned long size, bool gap);
+	void (*end)(struct cs_stream *stream, const struct cs_record *record);
 };
 
 /**

@@ -11,7 +11,7 @@
 #include "sinks/tmc.h"
 
 #define MAX_CAPACITY	SZ_4M
-#define MIN_CAPACITY	SZ_64K
+#define MIN_CAPACITY	SZ_16K
 
 /* Run from @base, a buffer or, with TMC_AXICTL_SG as @axi_mode, a table. */
 int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode)
@@ -58,17 +58,21 @@ static int etr_alloc(struct cs_sink *sink)
 
 	for (size = MAX_CAPACITY; size >= MIN_CAPACITY; size /= 2) {
 		etr->memory = dma_alloc_pages(sink->comp.parent, size, &etr->dma, DMA_FROM_DEVICE,
-					      GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY);
-		if (etr->memory) {
-			sink->capacity = size;
-			/* Zeroing it left dirty lines, which must not land on trace. */
-			dma_sync_single_for_device(sink->comp.parent, etr->dma, size,
-						   DMA_FROM_DEVICE);
-			return 0;
-		}
+					      GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+		if (etr->memory)
+			break;
 	}
-	return cs_refuse(-ENOMEM, "there are not even %u KiB of contiguous memory for %s",
-			 MIN_CAPACITY / SZ_1K, sink->comp.name);
+	if (!etr->memory)
+		return cs_refuse(-ENOMEM, "there are not even %u KiB of contiguous memory for %s",
+				 MIN_CAPACITY / SZ_1K, sink->comp.name);
+	if (size < MAX_CAPACITY)
+		cs_explain("%s got only %zu KiB of contiguous memory, so gaps are likelier",
+			   sink->comp.name, size / SZ_1K);
+
+	sink->capacity = size;
+	/* Zeroing it left dirty lines, which must not land on trace. */
+	dma_sync_single_for_device(sink->comp.parent, etr->dma, size, DMA_FROM_DEVICE);
+	return 0;
 }
 
 static void etr_free(struct cs_sink *sink)
