@@ -118,12 +118,13 @@ need_exact() {
 }
 
 make_workloads() {
-	local source
+	local cc=(aarch64-linux-gnu-gcc -O1 -g -pthread "${strict[@]}") name
 
-	for source in "$top"/tests/workloads/*.c; do
-		aarch64-linux-gnu-gcc -O1 -g -static -pthread "${strict[@]}" \
-			-o "$(basename "$source" .c)" "$source"
+	for name in loop mark migrate recurse threads; do
+		"${cc[@]}" -static -o $name "$top/tests/workloads/$name.c"
 	done
+	"${cc[@]}" -pie -fPIE -o late "$top/tests/workloads/late.c"
+	"${cc[@]}" -shared -fPIC -Wl,-Bsymbolic -o late.so "$top/tests/workloads/late.c"
 }
 
 need_workloads() {

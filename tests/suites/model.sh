@@ -1,13 +1,9 @@
-#!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# The model's strictness, shown by driving Juno r1's registers directly:
-#
-#     vboard/run --driver none -- bash tests/guest/model.sh
-#
-# The cases run in order, and each leaves the hardware idle for the next.
+# The model's strictness, shown by driving Juno r1's registers directly. The
+# cases run in order, and each leaves the hardware as the next expects it.
 
-# shellcheck disable=SC2317,SC2086 # the cases are called by name; the words are numbers
+# shellcheck disable=SC2086 # the words are numbers
 
 etf=0x20010000 tpiu=0x20030000 main_funnel=0x20040000 etr=0x20070000
 replicator=0x20120000 last_funnel=0x20150000 cluster_funnel=0x230c0000
@@ -23,45 +19,24 @@ RSZ=0x004 STS=0x00c RRD=0x010 RRP=0x014 RWP=0x018 CTL=0x020 MODE=0x028 CBUFLEVEL
 BUFWM=0x034 RWPHI=0x03c AXICTL=0x110 DBALO=0x118 DBAHI=0x11c FFCR=0x304
 FORMAT=0x1 FLUSH=0x40 STOP=0x1000
 
-fail() {
-	echo "$*" >&2
-	exit 1
-}
-
 # get BLOCK OFFSET; put BLOCK OFFSET VALUE [BITS]
 get() { echo $(($(devmem $(($1 + $2)) 32))); }
 put() { devmem $(($1 + $2)) "${4-32}" $(($3)); }
 
-# state BLOCK NAME; counter BLOCK NAME
+# state BLOCK NAME; statistic BLOCK NAME
 state() { vboard-ctl state | sed -n "s/.*@${1#0x}\.$2 //p"; }
-counter() { vboard-ctl stats | sed -n "s/.*@${1#0x}\.$2 //p"; }
-
-same() {
-	[[ $1 == "$2" ]] || fail "line ${BASH_LINENO[0]}: got '$1', not '$2'"
-}
-
-holds() {
-	(($1)) || fail "line ${BASH_LINENO[0]}: $1 is false"
-}
+statistic() { vboard-ctl stats | sed -n "s/.*@${1#0x}\.$2 //p"; }
 
 # breaks TEXT COMMAND...: the command causes one violation, which has that text.
 breaks() {
 	local found
 
 	found=$(vboard-ctl violations)
-	[[ -z $found ]] || fail "before line ${BASH_LINENO[0]}: $found"
+	[[ -z $found ]] || fail "earlier: $found"
 	"${@:2}" >/dev/null
 	found=$(vboard-ctl violations)
 	[[ $found == *"$1"* && $found != *$'\n'* ]] ||
-		fail "line ${BASH_LINENO[0]}: wanted the violation '$1', got '$found'"
-}
-
-# refuses STATUS TEXT COMMAND...
-refuses() {
-	local output
-
-	output=$("${@:3}" 2>&1)
-	[[ $? == "$1" && $output == *"$2"* ]] || fail "${*:3}: $output"
+		fail "wanted the violation '$1', got '$found'"
 }
 
 # polls COUNT BLOCK OFFSET MASK: print the masked values of so many reads.
@@ -128,9 +103,10 @@ zero_page() {
 	echo $(((first + ${index%%:*} - 1) << 12))
 }
 
-test_blocks_reset_locked() {
+guest_blocks_reset_locked() {
 	local block
 
+	vboard-ctl set settle 0
 	same "$(get $etf $LSR)" 3
 	breaks 'while locked' put $etf $CLAIMSET 2
 	same "$(get $etf $CLAIMCLR)" 0
@@ -144,13 +120,13 @@ test_blocks_reset_locked() {
 	same "$(get $etf $CLAIMCLR)" 0
 }
 
-test_unknown_reset_values_are_junk() {
+guest_unknown_reset_values_are_junk() {
 	holds "$(get $etm $VISSCTLR) != 0"
 	holds "$(get $etm $ACVR0) != $(get $last_etm $ACVR0)"
 	holds "$(get $etr $DBALO) != 0"
 }
 
-test_bad_accesses() {
+guest_bad_accesses() {
 	breaks 'no readable register' get $main_funnel 0x100
 	breaks 'no writable register' put $etf $DEVID 0
 	breaks 'no writable register' put $etm 0x440 0
@@ -159,14 +135,14 @@ test_bad_accesses() {
 	breaks 'not modelled' put $etf 0xf00 1
 }
 
-test_funnel_rules() {
+guest_funnel_rules() {
 	breaks 'reserved hold time' put $main_funnel 0 0xf00
 	put $main_funnel 0 0x301
 	breaks 'priority' put $main_funnel 4 0
 	put $main_funnel 0 0x300
 }
 
-test_etm_must_be_programmed() {
+guest_etm_must_be_programmed() {
 	put $etm $OSLAR 0
 	put $etm $PRGCTLR 1
 	same "$(vboard-ctl violations | grep -c 'never programmed')" 10
@@ -177,7 +153,7 @@ test_etm_must_be_programmed() {
 	bad_etm $TSCTLR 2 'TRCRSCTLR2 never programmed'
 }
 
-test_etm_refuses_bad_settings() {
+guest_etm_refuses_bad_settings() {
 	bad_etm $CONFIGR 0x8000 'which it lacks'
 	bad_etm $VIIECTLR 0x10 'which it lacks'
 	bad_etm $TRACEIDR 0x70 'reserved trace ID'
@@ -194,7 +170,7 @@ test_etm_refuses_bad_settings() {
 	bad_etm $VIIECTLR 1 'different TRCACATRs'
 }
 
-test_os_lock_stops_the_etm() {
+guest_os_lock_stops_the_etm() {
 	put $etm $OSLAR 1
 	put $etm $PRGCTLR 1
 	same "$(state $etm enabled)" 0
@@ -202,7 +178,7 @@ test_os_lock_stops_the_etm() {
 	put $etm $OSLAR 0
 }
 
-test_etm_status_settles() {
+guest_etm_status_settles() {
 	set_path 1
 	vboard-ctl set settle 3
 	put $etm $PRGCTLR 1
@@ -216,7 +192,7 @@ test_etm_status_settles() {
 	same "$(get $etm $STATR)" 3
 }
 
-test_etm_is_programmed_only_when_idle() {
+guest_etm_is_programmed_only_when_idle() {
 	put $etm $PDCR 8
 	put $etm $PRGCTLR 1
 	breaks 'TRCTRACEIDR written while enabled' put $etm $TRACEIDR 0x20
@@ -232,7 +208,7 @@ test_etm_is_programmed_only_when_idle() {
 	same "$(polls 2 $etm $STATR 1)" '1 1'
 }
 
-test_etm_loses_power_with_its_cpu() {
+guest_etm_loses_power_with_its_cpu() {
 	local online=/sys/devices/system/cpu/cpu5/online
 
 	put $last_etm $LAR $KEY
@@ -249,20 +225,20 @@ test_etm_loses_power_with_its_cpu() {
 	same "$(get $last_etm $PDSR) $(get $last_etm $CLAIMCLR) $(get $last_etm $LSR)" '35 0 3'
 }
 
-test_closed_funnel_port_stalls_or_discards() {
+guest_closed_funnel_port_stalls_or_discards() {
 	set_path 0
 	put $etm $PRGCTLR 1
 	run_traced_code
 	put $etm $PRGCTLR 0
-	same "$(counter $etm overflows) $(state $etm state)" '1 draining'
+	same "$(statistic $etm overflows) $(state $etm state)" '1 draining'
 	vboard-ctl set funnel-stall 0
 	same "$(polls 2 $etm $STATR 1)" '0 1'
-	holds "$(counter $cluster_funnel discarded) > 0"
+	holds "$(statistic $cluster_funnel discarded) > 0"
 	vboard-ctl set funnel-stall 1
 	set_path 1
 }
 
-test_tmc_refuses_bad_settings() {
+guest_tmc_refuses_bad_settings() {
 	breaks 'MODE never programmed' put $etf $CTL 1
 	breaks 'BUFWM never programmed' start_tmc $etf 2
 	put $etf $BUFWM 0
@@ -282,7 +258,7 @@ test_tmc_refuses_bad_settings() {
 	breaks 'misaligned' put $etr $CTL 1
 }
 
-test_tmc_states() {
+guest_tmc_states() {
 	breaks 'RRD read while disabled' get $etf $RRD
 	start_tmc $etf 0
 	breaks 'MODE written while running' put $etf $MODE 1
@@ -306,7 +282,7 @@ test_tmc_states() {
 }
 
 # With every level excluded, the tracer sends its 15 bytes of sync and no more.
-test_trace_waits_for_a_flush() {
+guest_trace_waits_for_a_flush() {
 	local before
 
 	put $etm $VICTLR 0x700201
@@ -317,10 +293,10 @@ test_trace_waits_for_a_flush() {
 	same "$(get $etf $CBUFLEVEL) $(get $etf $RRD)" '8 33'
 	put $etm $PRGCTLR 0
 
-	before=$(counter $etf discarded)
+	before=$(statistic $etf discarded)
 	put $etm $PRGCTLR 1
 	put $etm $PRGCTLR 0
-	same $(($(counter $etf discarded) - before)) 15
+	same $(($(statistic $etf discarded) - before)) 15
 	put $etf $CTL 0
 	put $etm $VICTLR 0x600201
 }
@@ -329,15 +305,15 @@ test_trace_waits_for_a_flush() {
 bytes_traced() {
 	local before
 
-	before=$(counter $etm bytes)
+	before=$(statistic $etm bytes)
 	put $etm $PRGCTLR 1
 	run_traced_code
 	put $etm $PRGCTLR 0
-	echo $(($(counter $etm bytes) - before))
+	echo $(($(statistic $etm bytes) - before))
 }
 
 # perf has no way to ask for this.
-test_exclude_range() {
+guest_exclude_range() {
 	put $etm $ACATR1 0 64
 	put $etm $VIIECTLR 0x10000
 	holds "$(bytes_traced) > 10000"
@@ -346,15 +322,15 @@ test_exclude_range() {
 	put $etm $VIIECTLR 0
 }
 
-test_full_software_fifo_pushes_back() {
+guest_full_software_fifo_pushes_back() {
 	local before
 
-	before=$(counter $etm overflows)
+	before=$(statistic $etm overflows)
 	start_tmc $etf 1
 	put $etm $PRGCTLR 1
 	run_traced_code
 	put $etm $PRGCTLR 0
-	holds "$(counter $etm overflows) > before"
+	holds "$(statistic $etm overflows) > before"
 	same "$(get $etf $RRD)" 33
 	holds "$(get $etf $CBUFLEVEL) >= 0x3ff0"
 	stop_tmc $etf
@@ -363,21 +339,21 @@ test_full_software_fifo_pushes_back() {
 	same "$(polls 2 $etm $STATR 1)" '0 1'
 }
 
-test_running_tpiu_stalls_the_bus() {
+guest_running_tpiu_stalls_the_bus() {
 	put $last_funnel 0 0x301
 	start_tmc $etf 2
 	put $etm $PRGCTLR 1
 	run_traced_code
 	put $etm $PRGCTLR 0
-	same "$(counter $replicator bytes)" 0
+	same "$(statistic $replicator bytes)" 0
 	breaks 'StopFl' put $tpiu $FFCR "$STOP | $FLUSH"
 	same "$(state $tpiu state)" running
 	put $tpiu $FFCR "$STOP | $FLUSH"
-	holds "$(counter $tpiu discarded) > 60000"
+	holds "$(statistic $tpiu discarded) > 60000"
 	same "$(polls 2 $etm $STATR 1)" '0 1'
 }
 
-test_dma_must_stay_in_ram() {
+guest_dma_must_stay_in_ram() {
 	put $etr $DBALO 0x1000
 	put $etr $RWP 0x1800
 	start_tmc $etr 0
@@ -396,7 +372,7 @@ test_dma_must_stay_in_ram() {
 	put $etr $CTL 0
 }
 
-test_ctl_counts_only_the_components() {
+guest_ctl_counts_only_the_components() {
 	local before
 
 	before=$(vboard-ctl stats | sed -n 's/^mmio.total //p')
@@ -405,27 +381,13 @@ test_ctl_counts_only_the_components() {
 	same "$(vboard-ctl stats | sed -n 's/^mmio.total //p')" $((before + 1))
 }
 
-test_ctl_refuses_bad_input() {
+guest_ctl_refuses_bad_input() {
 	refuses 2 usage vboard-ctl
 	refuses 2 usage vboard-ctl stats now
 	refuses 2 'unknown setting' vboard-ctl set speed 1
 	refuses 2 'takes a number' vboard-ctl set settle -1
 	refuses 2 'takes a number' vboard-ctl set funnel-stall 2
 	refuses 2 'there are user, kernel and all' vboard-ctl record start /tmp/record both
-	refuses 1 'shared directory' vboard-ctl record start "$(mktemp)"
+	refuses 1 'shared directory' vboard-ctl record start "$spool/record"
 	refuses 1 'no record is running' vboard-ctl record stop
 }
-
-failed=0
-vboard-ctl set expect-violations 1
-vboard-ctl set settle 0
-mapfile -t cases < <(sed -n 's/^\(test_[a-z_]*\)() {$/\1/p' "${BASH_SOURCE[0]}")
-for name in "${cases[@]}"; do
-	if ("$name" && same "$(vboard-ctl violations)" ''); then
-		echo "ok ${name#test_}"
-	else
-		echo "not ok ${name#test_}"
-		failed=1
-	fi
-done
-exit $failed

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the tests and the linters need built or fetched, besides the board.
+
+pure_sources=(core/{frames,ring,route}.c sources/etm4-{config,scan}.c)
+
+# One program for each page size: unit-12 has 4 KiB pages.
+make_unit() {
+	local shift
+
+	mkdir linux
+	touch linux/{bitfield,bits,minmax,mm}.h
+	for shift in 12 14; do
+		gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all \
+			-fno-strict-aliasing -no-pie -DPAGE_SHIFT=$shift -I . -I "$top" \
+			-include "$top/tests/unit/kernel.h" -o unit-$shift \
+			"$top"/tests/unit/*.c "${pure_sources[@]/#/$top/}" -lopencsd_c_api -lopencsd
+	done
+}
+
+need_unit() {
+	need_tools
+	unit=$(cached unit "the unit tests" "$tools $(digest tests/unit core sources)" make_unit)
+}
+
+make_guest_tools() {
+	local source
+
+	for source in "$top"/tests/tools/*.c; do
+		aarch64-linux-gnu-gcc -O1 -static "${strict[@]}" -o "$(basename "$source" .c)" "$source"
+	done
+}
+
+need_guest_tools() {
+	need_tools
+	guest_tools=$(cached guest-tools "the tests' tools" "$tools $(digest tests/tools)" \
+		make_guest_tools)
+}
+
+make_captures() {
+	unpack_source source libopencsd
+	mv source/decoder/tests/snapshots/juno* .
+	rm -rf source
+}
+
+# Trace from real Juno boards, which comes with OpenCSD's source.
+need_captures() {
+	need_index
+	captures=$(cached captures "OpenCSD's captures from Juno" "$index_id" make_captures)
+}
+
+make_linux_scripts() {
+	unpack package "linux-source-$1"
+	tar -xf "package/usr/src/linux-source-$1.tar.xz" --strip-components=1 --wildcards \
+		--no-wildcards-match-slash '*/scripts/'{checkpatch.pl,spelling.txt} \
+		'*/scripts/const_structs.checkpatch' '*/tools/perf/tests/shell'
+	rm -rf package
+
+	# The programs that perf's tests trace.
+	cd tools/perf/tests/shell/coresight || return
+	aarch64-linux-gnu-gcc -nostdlib -static -o asm_pure_loop/asm_pure_loop{,.S}
+	for name in memcpy_thread thread_loop unroll_loop_thread; do
+		aarch64-linux-gnu-gcc -pthread -o $name/$name{,.c}
+	done
+}
+
+# checkpatch, and perf's own tests.
+need_linux_scripts() {
+	need_tools
+	linux_scripts=$(cached linux-scripts "scripts from Linux's source" "$tools" \
+		make_linux_scripts "$kernel_name")
+}

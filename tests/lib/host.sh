@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the host's half of a case can use.
+
+# load FILE: turn its "some.name value" lines into variables such as $some_name.
+load() {
+	local name value
+
+	while read -r name value; do
+		printf -v "${name//[.-]/_}" %s "$value"
+	done <"$1"
+	xargs <"$1"
+}
+
+# compare NAME [OPTION...]: NAME.data agrees with QEMU's record. Loads exact's figures.
+compare() {
+	"$exact" "${@:2}" "$1.data" run.rec >figures
+	load figures
+}
+
+# is_exact NAME [OPTION...]: it has every instruction, and claims no gap.
+is_exact() {
+	compare "$@"
+	holds 'instructions_decoded == instructions_executed' 'records_flagged == 0'
+}
+
+# The rule for a machine whose timing the host decides is: exact, or flagged.
+is_exact_if_timed() {
+	if ((icount)); then
+		is_exact "$@"
+	else
+		compare "$@" --allow-gaps
+	fi
+}
+
+# decode ARG...: stock perf, which must report no error.
+decode() {
+	"$top/vboard/perf" "$@" 2>complaints
+	! grep -iE 'error|fail|cannot|couldn|not found|invalid|bad' complaints >&2 ||
+		fail "perf $1 complained"
+}
+
+# calls NAME SYMBOL: print how often stock perf finds it called in NAME.data.
+calls() {
+	decode script -i "$1.data" --itrace=c -F ip,addr,sym | awk -v name="$2" '
+		$(NF) == name && $(NF - 2) == "=>" { n++ } END { print n + 0 }'
+}
+
+# Print how many instructions stock perf decodes from $1.data, to within $SAMPLE a tracer.
+SAMPLE=1000
+decoded_by_perf() {
+	echo $(($("$top/vboard/perf" script -i "$1.data" --itrace=i${SAMPLE}i -F period 2>complaints |
+		wc -l) * SAMPLE))
+}
+
+# symbol FILE NAME: print its address and size as exact wants a range.
+symbol() {
+	aarch64-linux-gnu-nm -S "$scratch/bin/$1" | awk -v name="$2" '$4 == name { print "0x" $1 "+0x" $2 }'
+}

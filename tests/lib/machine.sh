@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Running cases on a machine of tests/machines, which is booted once for them all.
+
+CASE_TIMEOUT=3600
+
+# select_machine LINE
+select_machine() {
+	IFS='|' read -r machine_name suites machine_options <<<"${1#* }"
+	machine_name=${machine_name// /}
+	eval "machine_options=($machine_options)"
+
+	# What suites may ask about the machine.
+	local options=" ${machine_options[*]} "
+	board=juno-r1 driver=cs_etm icount=0
+	[[ ! $options =~ \ --board\ ([^ ]+) ]] || board=${BASH_REMATCH[1]}
+	[[ ! $options =~ \ --driver\ ([^ ]+) ]] || driver=${BASH_REMATCH[1]}
+	[[ $options != *' --icount '* ]] || icount=1
+}
+
+# cases_of SUITE: print "NAME [VARIANT]" for each of its cases, in the file's order.
+cases_of() (
+	local file=$top/tests/suites/$1.sh name variants
+
+	# shellcheck source=/dev/null
+	. "$file"
+	sed -nE 's/^(guest|host)_([a-z0-9_]+)\(\) \{$/\2/p' "$file" | uniq | while read -r name; do
+		variants="variants_${name}[@]"
+		printf "$name %s\\n" "${!variants-}"
+	done
+)
+
+boot() {
+	rm -f "$home"/{commands,replies}
+	mkfifo "$home"/{commands,replies}
+	(cd "$scratch" && exec "$top/vboard/run" "${machine_options[@]}" --timeout 0 \
+		--console "$home/console" -- bash tests/lib/serve "$board" "$driver" "$icount" "$tier") \
+		<"$home/commands" >"$home/replies" 2>"$home/errors" &
+	board_pid=$!
+	exec {commands}>"$home/commands" {replies}<"$home/replies"
+}
+
+# Returns the status of vboard/run, and prints what that had to say.
+power_off() {
+	local status=0
+
+	exec {commands}>&-
+	wait "$board_pid" || status=$?
+	exec {replies}<&-
+	board_pid=
+	((status == 0)) || cat "$home/errors"
+	return $status
+}
+
+# guest COMMAND...: run a command, or a function of the suite, in the guest.
+guest() {
+	local status
+
+	echo "$(printf '%q ' "$PWD" "$suite" "$@")" >&"$commands"
+	if ! read -r -t $CASE_TIMEOUT -u "$replies" status; then
+		touch "$home/lost"
+		fail "the guest did not come back from: $*"
+	fi
+	cat stdout
+	cat stderr >&2
+	return "$status"
+}
+
+both_halves() {
+	# shellcheck source=/dev/null
+	. "$top/tests/suites/$suite.sh"
+	! declare -F "guest_$1" >/dev/null || guest "guest_$1" "${@:2}"
+	! declare -F "host_$1" >/dev/null || "host_$1" "${@:2}"
+}
+
+# Sets $status. Whatever the case did, it has to leave the machine clean.
+attempt() {
+	set +e
+	run_strictly both_halves "$@"
+	status=$?
+	if [[ -n $board_pid && ! -e $home/lost ]]; then
+		run_strictly guest clean_up
+		(($? == 0)) || status=1
+	fi
+	if [[ -e $home/lost ]]; then
+		rm "$home/lost"
+		[[ -s $home/errors ]] || kill "$board_pid"
+		power_off
+	fi
+	set -e
+}
+
+# run_case SUITE NAME [VARIANT]
+run_case() {
+	local suite=$1 name=$machine_name/$1/$2${3:+:$3} dir status began=$SECONDS verdict=ok notes=
+
+	[[ -n $board_pid || ${machine_options[*]} == host ]] || boot
+	dir=$(mktemp -d "$home/$1.$2.XXX")
+	chmod 777 "$dir"
+	cd "$dir" || return
+	attempt "${@:2}" >log 2>&1
+	cd "$home" || return
+
+	((status == 0)) || verdict='not ok'
+	((status != SKIPPED)) || verdict=skip
+	[[ ! -e $dir/notes ]] || notes=$(sed 's/^/    # /' "$dir/notes")
+	if [[ $verdict == 'not ok' ]]; then
+		notes=$(tail -n 12 "$dir/log" | cut -c-300 | sed 's/^/    | /')
+	else
+		rm -rf "$dir"
+	fi
+	echo "$verdict $name" >>"$scratch/results"
+	echo "$verdict $name ($((SECONDS - began)) s)${notes:+$'\n'$notes}"
+}
+
+# run_machine CASE...
+run_machine() {
+	local home=$scratch/$machine_name board_pid='' commands replies words item
+
+	trap '[[ -z $board_pid ]] || kill "$board_pid"' EXIT
+	trap : PIPE
+	mkdir -m 755 "$home"
+	for item; do
+		read -ra words <<<"$item"
+		run_case "${words[@]}"
+	done
+	[[ -z $board_pid ]] || power_off || echo "unclean $machine_name" | tee -a "$scratch/results"
+}

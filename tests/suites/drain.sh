@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Long runs lose nothing, with perf's default AUX size of 4 MiB. The long tier
+# makes 20 times that, and has stock perf count the instructions too.
+
+AUX=$((4 << 20))
+laps=4
+[[ $tier == quick ]] || laps=21
+# A round of the workloads makes a little over 3 bytes.
+rounds=$((laps * AUX / 3))
+
+# is_whole NAME
+is_whole() {
+	local decoded
+
+	is_exact_if_timed "$1"
+	note "$1: $kept_percent% of $instructions_executed instructions, $aux_bytes bytes" \
+		"($((aux_bytes * 1000 / instructions_decoded)) a thousand instructions)," \
+		"$records records, $records_flagged flagged"
+	[[ $tier == long && $records_duplicate == 0 ]] || return 0
+	decoded=$(decoded_by_perf "$1")
+	holds "$decoded <= instructions_decoded" "$decoded > instructions_decoded - 6 * SAMPLE"
+}
+
+variants_one_thread=(tmc_etr0,per-thread tmc_etr0,default tmc_etf0,per-thread)
+guest_one_thread() {
+	local mode=()
+
+	[[ $1 == *,default ]] || mode=(--per-thread)
+	counting "${1%,*}" trace -e "cs_etm/@${1%,*}/u" "${mode[@]}" loop $rounds
+}
+
+host_one_thread() {
+	is_whole perf
+	load counters
+	holds 'bytes_delivered == aux_bytes' "!icount || aux_bytes > (laps - 1) * AUX"
+	[[ $1 != tmc_etr0,per-thread ]] || holds 'bytes_in_place > aux_bytes / 2'
+}
+
+variants_six_threads=(default all-cpus)
+guest_six_threads() {
+	local mode=()
+
+	[[ $1 == default ]] || mode=(-a)
+	trace -e cs_etm//u "${mode[@]}" threads -p 1 6 $((rounds / 6))
+}
+
+host_six_threads() {
+	is_whole perf
+	holds 'cpus == 6' 'threads >= 7'
+}
+
+eight_recordings() {
+	local terms=('' cycacc retstack timestamp) modes=(--per-thread --inherit) n
+
+	open_gate
+	for n in {0..7}; do
+		as_user=$((1000 + n / 4)) record "$n" -e "cs_etm/${terms[n % 4]}/u" -m,4M \
+			${modes[(n + n / 4) % 2]/--inherit/} "${gated[@]}" loop $((rounds / 8 + n)) &
+	done
+	await 8
+	release 8
+	wait_all
+}
+
+guest_eight_recordings() {
+	watched user eight_recordings
+}
+
+host_eight_recordings() {
+	local n
+
+	for n in {0..7}; do
+		is_whole "$n"
+		holds "instructions_executed > $rounds"
+	done
+}

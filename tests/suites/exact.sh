@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The decoded trace is what QEMU executed, one instruction for one. The
+# workloads are short enough for mainline's driver too.
+
+each_way=({tmc_etr0,tmc_etf0},{default,per-thread})
+
+# trace_way SINK,MODE COMMAND...
+trace_way() {
+	local mode=()
+
+	[[ $1 == *,default ]] || mode=(--per-thread)
+	trace -e "cs_etm/@${1%,*}/u" "${mode[@]}" "${@:2}"
+}
+
+variants_loop=("${each_way[@]}")
+guest_loop() {
+	trace_way "$1" loop 5000
+}
+
+host_loop() {
+	is_exact perf
+	same "$(calls perf step)" 5000
+}
+
+variants_recursion=("${each_way[@]}")
+guest_recursion() {
+	trace_way "$1" recurse 50
+}
+
+host_recursion() {
+	is_exact perf
+	holds 'elements_exception > 100'
+}
+
+variants_debian_program=("${each_way[@]}")
+guest_debian_program() {
+	trace_way "$1" sort -r -o "$spool/sorted" /etc/passwd
+}
+
+host_debian_program() {
+	is_exact perf
+	holds 'instructions_executed > 100000'
+}
+
+variants_sleep_and_migrate=("${each_way[@]}")
+guest_sleep_and_migrate() {
+	trace_way "$1" migrate 60
+}
+
+host_sleep_and_migrate() {
+	is_exact perf
+	holds 'cpus == 6' 'records >= 120'
+}
+
+guest_one_cpu() {
+	taskset -pc 0 $BASHPID
+	trace -e cs_etm//u -C 3 taskset -c 3 recurse 50
+}
+
+host_one_cpu() {
+	is_exact perf
+	holds 'cpus == 1' 'instructions_executed > 100000'
+}
+
+guest_kernel_only() {
+	watched all record perf -e cs_etm//k --per-thread recurse 20
+}
+
+host_kernel_only() {
+	is_exact perf
+	holds 'instructions_kernel == instructions_decoded'
+}
+
+guest_user_and_kernel() {
+	watched all record perf -e cs_etm// recurse 20
+}
+
+host_user_and_kernel() {
+	is_exact perf
+	holds 'instructions_kernel > 100000' 'instructions_decoded > instructions_kernel + 100000'
+}
+
+guest_damage_is_noticed() {
+	trace -e cs_etm//u --per-thread loop 5000
+}
+
+host_damage_is_noticed() {
+	local offset
+
+	is_exact perf
+	for offset in 100 1000 10001 20002; do
+		refuses 1 mismatch "$exact" --damage $offset perf.data run.rec
+	done
+}

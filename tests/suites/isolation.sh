@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# A user's raw AUX pages hold nothing of another's trace, and no stale memory.
+#
+# Each program's trace is full of a byte of its own, and so is free memory.
+
+ONE=0x6a TWO=0x4c EARLIER=0x3e FREE=0x5e
+
+# dump USER BYTE CPU SINK
+dump() {
+	setpriv --reuid="$1" --regid="$1" --clear-groups events dump aux_size=$((4 << 20)) \
+		"config2=$(<"$pmu/sinks/$4")" "file=$spool/$2.data" \
+		-- taskset -c "$3" "${gated[@]}" mark $(($2)) 100000 >"$2.head"
+}
+
+leave_stale_bytes() {
+	open_gate
+	release 2
+	dump 1002 $EARLIER 1 "$1" &
+	dump 1002 $EARLIER 2 "$1" &
+	wait_all
+	await 2
+	head -c 300M /dev/zero | tr '\0' "\\$(printf %o $FREE)" >"$spool/filler"
+	rm "$spool"/{filler,*.data}
+}
+
+# marks FILE BYTE: print how often the byte comes three times running.
+marks() {
+	perl -0777 -ne "print scalar(() = /\\x{${2#0x}}{3}/g)" "$1"
+}
+
+is_private() {
+	local byte
+
+	for byte in $ONE $TWO $EARLIER $FREE; do
+		if [[ $byte == "$1" ]]; then
+			holds "$(marks "$1.data" "$byte") > 70000"
+		else
+			same "$(marks "$1.data" "$byte")" 0
+		fi
+	done
+}
+
+variants_two_users=({tmc_etr0,tmc_etf0}:{1,2})
+guest_two_users() {
+	leave_stale_bytes "${1%:*}"
+	dump 1000 $ONE 1 "${1%:*}" &
+	dump 1001 $TWO "${1#*:}" "${1%:*}" &
+	await 2
+	release 2
+	wait_all
+	hand_over
+}
+
+host_two_users() {
+	local byte
+
+	for byte in $ONE $TWO; do
+		is_private "$byte"
+		same "$(tail -c +$(($(<"$byte.head") + 1)) "$byte.data" | tr -d '\0' | wc -c)" 0
+	done
+}
+
+# Alone, it has the ETR write into its pages.
+guest_one_user() {
+	leave_stale_bytes tmc_etr0
+	release 1
+	counting tmc_etr0 dump 1000 $ONE 1 tmc_etr0
+	hand_over
+}
+
+host_one_user() {
+	is_private $ONE
+	load counters
+	holds 'bytes_in_place > 1000000'
+}

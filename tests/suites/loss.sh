@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Trace that is lost is reported. What remains is real, and tracing carries on.
+
+# As shell code: keep busy, making about $1 KiB of trace.
+busy() {
+	echo "i=0; while [ \$((i += 1)) -lt $(($1 * 2)) ]; do :; done"
+}
+
+# The ring is 1 MiB: a single one is written in place until it is nearly full.
+variants_stopped_reader=(tmc_etr0,--per-thread tmc_etr0,-d tmc_etf0,--per-thread)
+guest_stopped_reader() {
+	taskset -pc 1,2 $BASHPID
+	counting "${1%,*}" trace -e "cs_etm/@${1%,*}/u" "${1#*,}" -m,1M taskset -c 1 sh -c "
+		kill -STOP \$PPID; $(busy 3000)
+		kill -CONT \$PPID; sleep 1; $(busy 500)"
+}
+
+host_stopped_reader() {
+	refuses 1 mismatch "$exact" perf.data run.rec
+	compare perf --allow-gaps
+	load counters
+	holds 'gaps == 1' 'records_partial > 0' 'aux_bytes > 1300 << 10' 'bytes_delivered == aux_bytes' \
+		'gaps_ring_full == records_partial' 'bytes_lost_ring_full > 1 << 20'
+	decode report --stdio >/dev/null
+	contains "$(<complaints)" 'AUX data had gaps'
+}
+
+# too_fast SINK MODE: tell the driver that trace comes far more slowly than it does, for a while.
+too_fast() {
+	counting "$1" trace -e "cs_etm/@$1/u" "$2" taskset -c 1 sh -c "
+		echo 10 >$trace_rate; $(busy 20000)
+		echo 1000 >$trace_rate; sleep 0.1; $(busy 500)"
+}
+
+guest_tracer_overflow() {
+	too_fast tmc_etf0 --per-thread
+}
+
+host_tracer_overflow() {
+	compare perf --allow-gaps
+	load counters
+	holds 'packets_overflow > 0' 'gaps > 0' 'gaps_overflow == records_partial' \
+		'records > records_partial'
+}
+
+variants_sink_wraps=(--per-thread -d)
+guest_sink_wraps() {
+	too_fast tmc_etr0 "$1"
+}
+
+host_sink_wraps() {
+	compare perf --allow-gaps
+	load counters
+	holds 'gaps > 0' 'gaps_sink_full == records_partial' 'aux_bytes > 300 << 10'
+}
+
+# For a while, no status bit settles.
+variants_wait_runs_out=(tmc_etr0 tmc_etf0)
+guest_wait_runs_out() {
+	counting "$1" trace -e "cs_etm/@$1/u" taskset -c 1 sh -c "
+		vboard-ctl set settle 3000; $(busy 100); sleep 0.01; $(busy 100)
+		vboard-ctl set settle 3; sleep 1; loop 7777"
+	messages >said
+}
+
+host_wait_runs_out() {
+	compare perf --allow-gaps
+	load counters
+	holds 'gaps > 0' 'gaps_timeout > 0'
+	same "$(calls perf step)" 7777
+	contains "$(<said)" 'etm1: does not'
+}
+
+# The ETF cannot be one recording's sink while it is a link for the other.
+contend() {
+	mkfifo "$spool"/{started,ended}
+	open_gate
+	record holder -e "cs_etm/@$1/u" taskset -c 1 "${gated[@]}" sh -c "
+		$(busy 1000); echo >$spool/started
+		while [ ! -e $spool/stop ]; do :; done; echo >$spool/ended" &
+	await 1
+	record waiter -e "cs_etm/@$2/u" taskset -c 2 sh -c "
+		echo >&8; read word <$spool/started; loop 10000
+		: >$spool/stop; read word <$spool/ended; $(busy 2000); loop 7777" &
+	wait_all
+}
+
+variants_waits_for_the_etf=(tmc_etf0,tmc_etr0 tmc_etr0,tmc_etf0)
+guest_waits_for_the_etf() {
+	counting "${1#*,}" watched user contend "${1%,*}" "${1#*,}"
+}
+
+host_waits_for_the_etf() {
+	compare holder --allow-gaps
+	compare waiter --allow-gaps
+	load counters
+	holds 'instructions_lost > 100000' 'gaps_busy == records_partial'
+	same "$(calls waiter step)" 7777
+}

@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# What only the mini board has: tracers that lack options, and a sink that one CPU cannot reach.
+
+guest_missing_options() {
+	same "$(events open config=0x20000000) $(messages)" \
+		'EOPNOTSUPP etm0, the tracer of CPU0, lacks the option retstack'
+	same "$(events open config=0x1000) $(messages)" \
+		'EOPNOTSUPP etm2, the tracer of CPU2, lacks the option cycacc'
+	same "$(events open config=0x100 cpu=2) $(messages)" \
+		'EOPNOTSUPP etm2, the tracer of CPU2, lacks the option branch_broadcast'
+	same "$(events open config=0x1100 cpu=1) $(messages)" 'ok '
+}
+
+guest_sink_out_of_reach() {
+	refuses 255 'No such device' record perf -e cs_etm/@tmc_etb0/u -C 2 true
+	same "$(messages)" 'there is no route from CPU2 to tmc_etb0'
+	trace -e cs_etm/@tmc_etb0/u --per-thread migrate 30
+	contains "$(messages)" 'time spent on CPU2, for one, will be a gap'
+}
+
+host_sink_out_of_reach() {
+	compare perf --allow-gaps
+	holds 'cpus == 2' 'gaps >= 10' 'records_partial >= 10'
+}
+
+# The static replicator sends CPU 0's trace and CPU 1's to both sinks.
+together() {
+	open_gate
+	taskset -c 0 perf record -BN -o "$spool/etb.data" -e cs_etm/@tmc_etb0/u --per-thread \
+		"${gated[@]}" loop 300000 &
+	taskset -c 1 perf record -BN -o "$spool/etr.data" -e cs_etm/@tmc_etr0/u --per-thread \
+		"${gated[@]}" loop 1000000 &
+	await 2
+	release 2
+	until (($(open_paths | grep -c 'enabled 1') == 2)) || [[ -z $(jobs -rp) ]]; do :; done
+	jobs -rp >running
+	wait_all
+}
+
+guest_two_sinks_at_once() {
+	taskset -pc 2 $BASHPID
+	watched user together
+}
+
+host_two_sinks_at_once() {
+	test -s running
+	is_exact etb
+	is_exact etr
+}
+
+# Its ETR cannot write into the AUX pages.
+guest_long_run_without_scatter_gather() {
+	counting tmc_etr0 trace -e cs_etm//u --per-thread loop 4000000
+}
+
+host_long_run_without_scatter_gather() {
+	is_exact perf
+	load counters
+	holds 'aux_bytes > 3 << 22' 'bytes_in_place == 0'
+}

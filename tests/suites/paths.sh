@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# On any board: each CPU traces exactly to each sink that sysfs says it reaches.
+
+sinks_after() {
+	local next
+
+	[[ ! -e $1/enable_sink ]] || basename "$(readlink -f "$1")"
+	for next in "$1"/connections/out:*; do
+		[[ ! -e $next ]] || sinks_after "$next"
+	done
+}
+
+record_each() {
+	local cpu sink
+
+	for cpu in "$pmu"/cpu[0-9]*; do
+		for sink in $(sinks_after "$cpu"); do
+			record "${cpu##*/}-$sink" -e "cs_etm/@$sink/u" -C "$(<"$cpu/cpu")" \
+				taskset -c "$(<"$cpu/cpu")" recurse 10
+		done
+	done
+}
+
+guest_every_route() {
+	watched user record_each
+}
+
+host_every_route() {
+	local -A routes=([juno-r0]=12 [mini]=5)
+	local files=(*.data) file
+
+	same ${#files[@]} "${routes[$board]}"
+	for file in "${files[@]}"; do
+		is_exact "${file%.data}" --while-on
+		holds 'elements_exception > 20'
+	done
+}

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Stock perf decodes recordings that were made with no special option.
+
+variants_decodes=(default per-thread)
+guest_decodes() {
+	local mode=()
+
+	[[ $1 == default ]] || mode=("--$1")
+	seq 300 >"$spool/numbers"
+	perf record -e cs_etm//u "${mode[@]}" sort -n -o /dev/null "$spool/numbers"
+}
+
+host_decodes() {
+	decode report --stdio --sort dso >report
+	contains "$(<report)" ' sort' libc.so ld-linux
+	decode script >script
+	contains "$(grep -m 1 __libc_start_main script)" branches:u sort
+	decode report -D >dump
+	contains "$(grep -oE 'I_[A-Z_]+' dump | sort -u)" I_ASYNC I_TRACE_INFO I_ATOM_F
+	! grep -E 'I_BAD|I_RESERVED|I_INCOMPLETE|I_NOT_SYNC|I_OVERFLOW' dump || fail 'bad packets'
+}
+
+guest_decodes_in_the_guest() {
+	perf record -o "$spool/perf.data" -e cs_etm//u loop 300
+	same "$(perf script -i "$spool/perf.data" --itrace=c -F ip,addr,sym | grep -c '=>.* step$')" 300
+}
+
+guest_kcore() {
+	watched all perf record -o "$spool/perf.data" -e cs_etm//k --kcore --per-thread recurse 70
+}
+
+host_kcore() {
+	is_exact perf
+	same "$(calls perf __arm64_sys_getppid)" 10
+}
+
+host_demo() {
+	contains "$("$top/vboard/demo")" 'etm' 'funnel' 'tmc_etr0' '=>' 'libc.so.6'
+}

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Bad input fails in perf_event_open, with a fitting errno and one message.
+
+# is_refused ERRNO MESSAGE SETTING...
+is_refused() {
+	local said
+
+	same "$(events open "${@:3}")" "$1"
+	said=$(messages)
+	[[ $said == *"$2"* && $said != *$'\n'* ]] || fail "wanted the one line '$2', got: $said"
+}
+
+guest_unknown_bits() {
+	is_refused EINVAL 'unknown bits 0x1 in config:' config=0x1001
+	is_refused EINVAL 'unknown bits 0x8000000000000000 in config:' config=0x8000000000000000
+	is_refused EINVAL 'unknown bits 0x4 in config1' config1=4
+	is_refused EINVAL 'unknown bits 0x100000000 in config2' config2=0x100000000
+	is_refused EINVAL 'unknown bits 0x1000 in config3' config3=0x1000
+	same "$(events open config=0x30005100 config3=0xfff) $(messages)" 'ok '
+}
+
+guest_sinks() {
+	is_refused EINVAL 'no sink has the sinkid 0x1234' config2=0x1234
+	is_refused ENODEV 'no route from any CPU to tmc_etf1' "config2=$(<"$pmu/sinks/tmc_etf1")"
+	is_refused ENODEV 'no route from CPU2 to tmc_etf1' "config2=$(<"$pmu/sinks/tmc_etf1")" cpu=2
+}
+
+guest_attributes() {
+	is_refused EOPNOTSUPP 'contextid2 needs a kernel that runs at EL2' config=0x8000
+	is_refused EINVAL 'nothing to trace' exclude_user=1
+	is_refused EOPNOTSUPP exclude_idle exclude_idle=1
+	is_refused EOPNOTSUPP exclude_host exclude_host=1
+	is_refused EOPNOTSUPP 'no branch stacks' sample_type=0x800 branch_sample_type=8
+}
+
+guest_filters() {
+	local range='filter 0xffff800080010000/0x40'
+
+	same "$(events open exclude_kernel=0 "filter=$range,$range,$range,$range")" ok
+	is_refused ENOSPC 'need 10 address comparators and etm' exclude_kernel=0 \
+		"filter=$range,$range,$range,$range,$range"
+	is_refused ENOSPC 'the limit is 8' exclude_kernel=0 "filter=$(echo "start 0x"{1..9}, | tr -d '\n')"
+	is_refused EOPNOTSUPP 'takes an address, not a range' exclude_kernel=0 'filter=start 0x10/0x40'
+}
+
+# perf tries again and again, with one feature after another left out.
+guest_through_perf() {
+	refuses 255 'Invalid event' record perf -e cs_etm/config1=1/u true
+	same "$(messages)" "unknown bits 0x1 in config1: see the PMU's format directory"
+}
+
+# poke OFFSET VALUE: write to the main funnel, as a debugger would. The kernel lets us only
+# while no driver has it.
+poke() {
+	rmmod cs_etm
+	devmem 0x20040fb0 32 0xc5acce55
+	devmem $((0x20040000 + $1)) 32 "$2"
+	insmod /run/vboard/cs_etm.ko
+}
+
+# The whole open is undone, and the debugger's tag stays.
+guest_claimed_by_debugger() {
+	poke 0xfa0 1
+	is_refused EBUSY 'an external debugger has claimed funnel0'
+	same "$(vboard-ctl state | grep 'claim [^0]')" 'funnel@20040000.claim 1'
+	poke 0xfa4 1
+	same "$(events open)" ok
+}
+
+guest_trace_rate() {
+	refuses 1 'Invalid argument' tee "$trace_rate" <<<0
+	refuses 1 'Invalid argument' tee "$trace_rate" <<<100001
+}
+
+guest_messages_are_rate_limited() {
+	local bit
+
+	sleep 6
+	for bit in {1..60}; do
+		events open "config1=$bit" &
+	done
+	wait_all
+	same "$(messages | grep -c 'unknown bits')" 30
+	sleep 6
+}

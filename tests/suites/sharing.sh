@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Recordings that share a sink each get all of their own trace.
+
+# several SINK CPUS...: one recording on each of those CPUs, with options of its own.
+several() {
+	local terms=('' cycacc branch_broadcast retstack,timestamp) n=0 cpu
+
+	open_gate
+	for cpu in "${@:2}"; do
+		as_user=$((1000 + n % 2)) record $n -e "cs_etm/@$1,${terms[n]}/u" -m,4M \
+			taskset -c "$cpu" "${gated[@]}" threads -p 4 1 $((200000 + n)) &
+		n=$((n + 1))
+	done
+	await $n
+	release $n
+	wait_all
+}
+
+variants_four_recordings=({tmc_etr0,tmc_etf0}:0,1,2,3 {tmc_etr0,tmc_etf0}:1,1,1,1)
+guest_four_recordings() {
+	local cpus
+
+	IFS=, read -ra cpus <<<"${1#*:}"
+	watched user several "${1%:*}" "${cpus[@]}"
+}
+
+host_four_recordings() {
+	local n
+
+	for n in 0 1 2 3; do
+		is_exact_if_timed $n
+		holds 'threads == 2' 'instructions_executed > 10000000'
+	done
+}
+
+on_disjoint_cpus() {
+	open_gate
+	record one -e cs_etm//u -C 1,4 taskset -c 1,4 "${gated[@]}" threads 2 100000 &
+	record two -e cs_etm/cycacc/u -C 2 taskset -c 2 "${gated[@]}" loop 100000 &
+	await 2
+	release 2
+	wait_all
+}
+
+guest_disjoint_cpus() {
+	taskset -pc 0 $BASHPID
+	watched user on_disjoint_cpus
+}
+
+host_disjoint_cpus() {
+	is_exact_if_timed one
+	holds 'cpus == 2'
+	is_exact_if_timed two
+	holds 'cpus == 1'
+}
+
+# The first has the ETR write into its pages, until the second comes.
+join_and_leave() {
+	open_gate
+	record first -e cs_etm//u --per-thread sh -c "
+		echo >&7; while [ ! -e $spool/stop ]; do :; done" &
+	await 1
+	events dump "file=$spool/aux" -- loop 100000 >second
+	touch "$spool/stop"
+	wait_all
+}
+
+guest_second_recording_joins() {
+	counting tmc_etr0 watched user join_and_leave
+}
+
+host_second_recording_joins() {
+	is_exact_if_timed first
+	load counters
+	holds 'bytes_in_place > 0' 'bytes_in_place < aux_bytes - 100000' "$(<second) > 300000"
+}
+
+# open_beside SETTING... -- SETTING...: print the result of opening the second event.
+open_beside() {
+	local first=()
+
+	while [[ $1 != -- ]]; do
+		first+=("$1")
+		shift
+	done
+	events outlive "${first[@]}" -- events open "${@:2}"
+}
+
+guest_what_the_perf_core_refuses() {
+	local task
+
+	sleep 100000 &
+	task=$!
+	same "$(open_beside pid=$task -- pid=0)" ok
+	same "$(open_beside pid=$task cpu=1 -- pid=$task cpu=2)" ok
+	same "$(open_beside pid=-1 cpu=1 -- pid=-1 cpu=2) $(messages)" 'ok '
+	same "$(open_beside pid=$task -- pid=$task cpu=2)" EBUSY
+	same "$(open_beside pid=-1 cpu=1 -- pid=-1 cpu=1)" EBUSY
+	same "$(open_beside pid=$task cpu=1 -- pid=-1 cpu=2)" EBUSY
+	contains "$(messages)" 'stop the recordings of tasks'
+	same "$(open_beside pid=-1 cpu=1 -- pid=0 cpu=2)" EBUSY
+	contains "$(messages)" 'stop the recordings of CPUs'
+}

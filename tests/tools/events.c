@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Use the cs_etm PMU in the ways that perf itself does not. */
+
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../workloads/workload.h"
+
+#define PAGE	4096UL
+#define ROUNDS	1000
+
+static const char usage[] =
+	"usage: events JOB [NAME=VALUE...] [-- COMMAND...]\n"
+	"  open      open the event, set its filter, and print ok or the error's name\n"
+	"  remap     map, trace and unmap, three times; print the bytes of each\n"
+	"  redirect  trace into another task's buffer, set up for other=SINKID; print the bytes\n"
+	"  outlive   close the event, and run COMMAND while its buffer is still mapped\n"
+	"  dump      trace COMMAND, and write the whole AUX area to file=FILE\n";
+
+static struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
+static long pid, cpu = -1, aux_size = 1 << 20, other_sink;
+static const char *filter, *file;
+static char **command;
+
+struct buffer {
+	struct perf_event_mmap_page *control;
+	void *aux;
+};
+
+static void set(const char *name, const char *text)
+{
+	unsigned long value = strtoul(text, NULL, 0);
+
+#define SET(object, field) (!strcmp(name, #field) ? (object field = value, 1) : 0)
+	if (!strcmp(name, "filter"))
+		filter = text;
+	else if (!strcmp(name, "file"))
+		file = text;
+	else if (!strcmp(name, "other"))
+		other_sink = value;
+	else if (!SET(, pid) && !SET(, cpu) && !SET(, aux_size) && !SET(attr., config) &&
+		 !SET(attr., config1) && !SET(attr., config2) && !SET(attr., config3) &&
+		 !SET(attr., exclude_user) && !SET(attr., exclude_kernel) &&
+		 !SET(attr., exclude_idle) && !SET(attr., exclude_host) &&
+		 !SET(attr., sample_type) && !SET(attr., branch_sample_type))
+		errx(2, "unknown setting '%s'", name);
+}
+
+static int try_open(void)
+{
+	return syscall(SYS_perf_event_open, &attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int open_event(void)
+{
+	int fd = try_open();
+
+	if (fd < 0)
+		err(1, "cannot open the event");
+	return fd;
+}
+
+static void *map(int fd, size_t size, off_t offset)
+{
+	void *at = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
+
+	if (at == MAP_FAILED)
+		err(1, "cannot map %zu bytes", size);
+	return at;
+}
+
+static struct buffer map_buffer(int fd)
+{
+	struct buffer buffer = { .control = map(fd, 9 * PAGE, 0) };
+
+	buffer.control->aux_offset = 9 * PAGE;
+	buffer.control->aux_size = aux_size;
+	buffer.aux = map(fd, aux_size, 9 * PAGE);
+	return buffer;
+}
+
+static void control(int fd, unsigned long request, unsigned long argument)
+{
+	if (ioctl(fd, request, argument))
+		err(1, "ioctl %#lx", request);
+}
+
+static void trace_some(int fd)
+{
+	control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	spin(1, ROUNDS);
+	control(fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+/* Start a child that waits for the returned descriptor to close, and then runs the command. */
+static int start_child(void)
+{
+	int go[2];
+	char byte;
+
+	if (pipe(go))
+		err(1, "pipe");
+	pid = fork();
+	if (pid < 0)
+		err(1, "fork");
+	if (pid) {
+		close(go[0]);
+		return go[1];
+	}
+	close(go[1]);
+	if (read(go[0], &byte, 1) || !command)
+		exit(0);
+	execvp(command[0], command);
+	err(1, "%s", command[0]);
+}
+
+static int finish_child(int go)
+{
+	int status;
+
+	close(go);
+	return wait(&status) < 0 || status;
+}
+
+static int job_open(void)
+{
+	int fd = try_open();
+
+	if (fd < 0 || (filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, filter)))
+		puts(strerrorname_np(errno));
+	else
+		puts("ok");
+	return 0;
+}
+
+/* The last two rounds unmap an event that is running, and the last maps one too. */
+static int job_remap(void)
+{
+	int fd = open_event();
+
+	for (int round = 0; round < 3; round++) {
+		struct buffer buffer = map_buffer(fd);
+
+		if (round < 2)
+			control(fd, PERF_EVENT_IOC_ENABLE, 0);
+		usleep(1000);
+		spin(1, ROUNDS);
+		if (round)
+			usleep(1000);
+		else
+			control(fd, PERF_EVENT_IOC_DISABLE, 0);
+		printf("%llu\n", buffer.control->aux_head);
+		munmap(buffer.aux, aux_size);
+		munmap(buffer.control, 9 * PAGE);
+		spin(1, ROUNDS);
+	}
+	return 0;
+}
+
+static int job_redirect(void)
+{
+	struct buffer buffer;
+	int fd, other, go;
+	cpu_set_t set;
+
+	cpu = 0;
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "cannot move to CPU 0");
+	fd = open_event();
+	go = start_child();
+	attr.config2 = other_sink;
+	other = open_event();
+	buffer = map_buffer(other);
+	control(fd, PERF_EVENT_IOC_SET_OUTPUT, other);
+
+	trace_some(fd);
+	printf("%llu\n", buffer.control->aux_head);
+	return finish_child(go);
+}
+
+static int job_outlive(void)
+{
+	int fd = open_event(), go;
+
+	map_buffer(fd);
+	trace_some(fd);
+	close(fd);
+	go = start_child();
+	return finish_child(go);
+}
+
+static int job_dump(void)
+{
+	FILE *output = fopen(file ?: "", "w");
+	int go = start_child(), failed;
+	struct buffer buffer;
+
+	attr.enable_on_exec = 1;
+	buffer = map_buffer(open_event());
+	failed = finish_child(go);
+	if (!output || !fwrite(buffer.aux, aux_size, 1, output) || fclose(output))
+		err(1, "cannot write %s", file);
+	printf("%llu\n", buffer.control->aux_head);
+	return failed;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		int (*run)(void);
+	} jobs[] = {
+		{ "open", job_open }, { "remap", job_remap }, { "redirect", job_redirect },
+		{ "outlive", job_outlive }, { "dump", job_dump },
+	};
+	FILE *type = fopen("/sys/bus/event_source/devices/cs_etm/type", "r");
+
+	if (!type || fscanf(type, "%u", &attr.type) != 1)
+		err(1, "there is no cs_etm PMU");
+	attr.disabled = 1;
+	for (int i = 2; i < argc && !command; i++) {
+		char *name = strsep(&argv[i], "=");
+
+		if (argv[i])
+			set(name, argv[i]);
+		else
+			command = &argv[i + 1];
+	}
+	for (size_t i = 0; argc > 1 && i < sizeof(jobs) / sizeof(*jobs); i++)
+		if (!strcmp(argv[1], jobs[i].name))
+			return jobs[i].run();
+	fputs(usage, stderr);
+	return 2;
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ETMv4's register values, and the search for its Overflow packet. */
+
+#include "sources/etm4-config.h"
+#include "unit.h"
+
+static const u32 cortex_a53[ETM4_NR_IDRS] = {
+	0x28000ea1, 0x4100f403, 0x00000488, 0x0d7b0004, 0x11170004, 0x28c7081e,
+};
+
+/* The bit numbers are those that perf's decoder assumes. */
+void test_etm4_config(void)
+{
+	const u32 bare[ETM4_NR_IDRS] = { 0 };
+	struct cs_options options = {
+		.el0 = below(2),
+		.el1 = below(2),
+		.branch_broadcast = below(2),
+		.cycle_counts = below(2),
+		.contextid_el1 = below(2),
+		.timestamps = below(2),
+		.return_stack = below(2),
+		.cycle_threshold = below(1 << below(13)),
+	};
+	u32 configr = options.branch_broadcast << 3 | options.cycle_counts << 4 |
+		      options.contextid_el1 << 6 | options.timestamps << 11 |
+		      options.return_stack << 12;
+	struct cs_config config;
+
+	CHECK(!etm4_missing_option(cortex_a53, &options));
+	CHECK(!etm4_missing_option(bare, &options) == !configr);
+	etm4_config(cortex_a53, &options, &config);
+	CHECK(config.regs[ETM4_CONFIGR] == configr);
+	CHECK(config.regs[ETM4_CCCTLR] == max_t(u32, options.cycle_threshold ?: 256, 4));
+	CHECK(!config.regs[ETM4_TSCTLR] == !options.timestamps);
+	/* Secure code and EL2 are always left out. */
+	CHECK(config.regs[ETM4_VICTLR] == (0x4b0001U | !options.el0 << 20 | !options.el1 << 21));
+
+	options.contextid_el2 = true;
+	CHECK(!strcmp(etm4_missing_option(cortex_a53, &options), "contextid2"));
+}
+
+static bool has_comparator(const struct etm4_view *view, const struct cs_filter *filter)
+{
+	for (unsigned int n = 0; n < view->nr_addresses; n++) {
+		if (view->acvr[n] != filter->address)
+			continue;
+		if (filter->action != CS_FILTER_RANGE) {
+			if (view->vissctlr & BIT(filter->action == CS_FILTER_START ? n : 16 + n))
+				return true;
+		} else if (n % 2 == 0 && view->viiectlr & BIT(n / 2) &&
+			   view->acvr[n + 1] == filter->address + filter->size - 1) {
+			return true;
+		}
+	}
+	return false;
+}
+
+void test_etm4_view(void)
+{
+	struct cs_filters filters = { .count = below(CS_MAX_FILTERS + 1), .gate = below(3) };
+	int counts[3] = { 0 }, points;
+	struct cs_config config = { 0 };
+	struct etm4_view view;
+	bool open;
+
+	for (unsigned int i = 0; i < filters.count; i++) {
+		filters.filter[i] = (struct cs_filter){ below(3), 4 * below(16), 1 + below(64) };
+		counts[filters.filter[i].action]++;
+	}
+	points = counts[CS_FILTER_START] + counts[CS_FILTER_STOP];
+	etm4_view(&config, &filters, &view);
+
+	CHECK((int)view.nr_addresses == 2 * counts[CS_FILTER_RANGE] + points);
+	CHECK(__builtin_popcount(view.viiectlr) == counts[CS_FILTER_RANGE]);
+	CHECK(__builtin_popcount(view.vissctlr) == points);
+	for (unsigned int i = 0; i < filters.count; i++)
+		CHECK(has_comparator(&view, &filters.filter[i]));
+	for (unsigned int n = 2 * counts[CS_FILTER_RANGE] + 1; n < view.nr_addresses; n++)
+		CHECK(view.acvr[n - 1] <= view.acvr[n]);
+
+	open = points && filters.gate ? filters.gate == CS_GATE_OPEN : !counts[CS_FILTER_START];
+	CHECK(view.victlr == (u32)open << 9);
+}
+
+static void send(struct cs_sorter *sorter, const u8 *data, size_t size)
+{
+	/* One byte a frame: our ID, the byte, and padding. */
+	while (size--) {
+		u64 frame[2] = { htole64(0x010021 | *data++ << 8) };
+
+		cs_sort(sorter, (u8 *)frame, sizeof(frame));
+	}
+}
+
+static void send_atoms(struct cs_sorter *sorter)
+{
+	for (unsigned long n = 1 + below(100); n; n--)
+		send(sorter, &(u8){ 0xc0 + below(64) }, 1);
+}
+
+void test_etm4_scan(void)
+{
+	static const u8 overflow[] = { 0x00, 0x05 }, sync[12] = { [11] = 0x80 };
+	static const u8 address[] = { 0x9a, 0x00, 0x05, 0x40, 0x00 };
+	enum { NONE, BEFORE_SYNC, AFTER_SYNC, AT_END } place = below(4);
+	struct cs_ring ring = make_ring(1);
+	struct cs_sorter sorter = { 0 };
+	struct cs_writer writer;
+
+	cs_writer_open(&writer, &ring, 0x10, CS_FRAME_SIZE * below(256), ring.size);
+	sorter.owner[writer.id] = &writer;
+	send_atoms(&sorter);
+	send(&sorter, address, sizeof(address));
+	send_atoms(&sorter);
+	send(&sorter, overflow, place == BEFORE_SYNC ? sizeof(overflow) : 0);
+	send(&sorter, sync, sizeof(sync));
+	send(&sorter, overflow, place == AFTER_SYNC ? sizeof(overflow) : 0);
+	send_atoms(&sorter);
+	send(&sorter, overflow, place == AT_END ? sizeof(overflow) : 0);
+	cs_writer_close(&writer);
+
+	CHECK(etm4_overflowed(&ring, writer.start, writer.size) == (place != NONE));
+	free_ring(&ring);
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sorting frames. OpenCSD says whose each byte is, before and after. */
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "unit.h"
+
+#define MAX_FRAMES	3000
+
+/* The last two stand for the formatter's own padding and triggers. */
+static const u8 random_ids[] = { 0x10, 0x12, 0x14, 0x01, 0x6f, CS_ID_NULL, 0x7d };
+
+/* Frames of random data, with anything from no ID changes to one in every slot. */
+static struct bytes random_frames(void)
+{
+	unsigned long sparseness = 1UL << below(12), nr_ids = 1 + below(ARRAY_SIZE(random_ids));
+	struct bytes frames = { 0 };
+
+	for (unsigned long n = 1 + below(1 + below(MAX_FRAMES)); n; n--) {
+		u8 frame[CS_FRAME_SIZE];
+
+		for (int i = 0; i < CS_FRAME_SIZE; i++) {
+			frame[i] = below(256) & (i & 1 ? 0xff : 0xfe);
+			if (!(i & 1) && (!below(sparseness) || (!i && !frames.size)))
+				frame[i] = random_ids[below(nr_ids)] << 1 | 1;
+		}
+		append(&frames, frame, sizeof(frame));
+	}
+	return frames;
+}
+
+static void sort_in_pieces(struct cs_sorter *sorter, struct bytes frames)
+{
+	while (frames.size) {
+		size_t size = (1 + below(frames.size / CS_FRAME_SIZE)) * CS_FRAME_SIZE;
+
+		cs_sort(sorter, frames.at, size);
+		frames.at += size;
+		frames.size -= size;
+	}
+}
+
+/* Anywhere in the ring, and now and then just before positions wrap. */
+static unsigned long random_start(const struct cs_ring *ring)
+{
+	unsigned long offset = below(ring->size / CS_FRAME_SIZE) * CS_FRAME_SIZE;
+
+	return below(4) ? offset : -offset;
+}
+
+/* Return the bytes that a decoder finds from @pos to the record's end. All must be its own. */
+static struct bytes read_back(const struct cs_writer *writer, unsigned long pos)
+{
+	unsigned long size = writer->start + writer->size - pos;
+	u8 *frames = copy_ring(writer->ring, pos, size);
+	struct bytes sources[CS_NR_IDS];
+
+	deformat(frames, size, sources);
+	for (int id = 0; id < CS_NR_IDS; id++)
+		CHECK(id == writer->id || !sources[id].size);
+	if (size)
+		CHECK(!memcmp(frames + size - CS_FRAME_SIZE, (u8[CS_FRAME_SIZE]){ 1 },
+			      CS_FRAME_SIZE));
+	free(frames);
+	return sources[writer->id];
+}
+
+static bool starts_with(struct bytes whole, struct bytes part)
+{
+	return part.size <= whole.size && (!part.size || !memcmp(whole.at, part.at, part.size));
+}
+
+/* Give every source in @frames a ring that is large enough. Returns how many there were. */
+static unsigned int sort_all(struct bytes frames, bool leave_some_out)
+{
+	static struct cs_writer writers[CS_NR_IDS];
+	static struct cs_ring rings[CS_NR_IDS];
+	struct bytes sources[CS_NR_IDS];
+	struct cs_sorter sorter = { 0 };
+	unsigned long nr_pages = 1;
+	unsigned int count = 0;
+
+	while (nr_pages * PAGE_SIZE < 2 * frames.size + CS_TRAILER_SIZE)
+		nr_pages *= 2;
+	deformat(frames.at, frames.size, sources);
+	for (int id = 0; id < CS_NR_IDS; id++) {
+		if (!sources[id].size || (leave_some_out && !below(4)))
+			continue;
+		rings[id] = make_ring(nr_pages);
+		cs_writer_open(&writers[id], &rings[id], id, random_start(&rings[id]),
+			       rings[id].size);
+		sorter.owner[id] = &writers[id];
+	}
+
+	sort_in_pieces(&sorter, frames);
+
+	for (int id = 0; id < CS_NR_IDS; id++) {
+		struct bytes got;
+
+		if (!sorter.owner[id])
+			continue;
+		cs_writer_close(&writers[id]);
+		got = read_back(&writers[id], writers[id].start);
+		CHECK(got.size == sources[id].size && starts_with(sources[id], got));
+		CHECK(!writers[id].dropped);
+		CHECK(writers[id].size <= frames.size + frames.size / 7 + CS_TRAILER_SIZE);
+		free(got.at);
+		free_ring(&rings[id]);
+		count++;
+	}
+	free_sources(sources);
+	return count;
+}
+
+void test_sort(void)
+{
+	struct bytes frames = random_frames();
+
+	sort_all(frames, true);
+	free(frames.at);
+}
+
+unsigned int sort_capture(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	struct bytes frames = { 0 };
+	u8 frame[CS_FRAME_SIZE];
+	unsigned int count;
+
+	CHECK(file);
+	while (fread(frame, sizeof(frame), 1, file))
+		append(&frames, frame, sizeof(frame));
+	fclose(file);
+	count = sort_all(frames, false);
+	free(frames.at);
+	return count;
+}
+
+/* Sort random frames into @writer, which is open. Returns what its source sent. */
+static struct bytes sort_one(struct cs_writer *writer)
+{
+	struct bytes frames = random_frames(), sources[CS_NR_IDS], sent;
+	struct cs_sorter sorter = { 0 };
+
+	sorter.owner[writer->id] = writer;
+	sort_in_pieces(&sorter, frames);
+	deformat(frames.at, frames.size, sources);
+	sent = sources[writer->id];
+	sources[writer->id].at = NULL;
+	free_sources(sources);
+	free(frames.at);
+	return sent;
+}
+
+/* What fits is kept, the loss is known, and bytes that are not yet read stay intact. */
+void test_sort_short_of_room(void)
+{
+	struct cs_ring ring = make_ring(1UL << below(3));
+	unsigned long start = random_start(&ring), room = below(1 + below(ring.size));
+	u8 *before = copy_ring(&ring, start, ring.size), *after;
+	struct cs_writer writer;
+	struct bytes sent, got;
+
+	cs_writer_open(&writer, &ring, random_ids[0], start, room);
+	sent = sort_one(&writer);
+	cs_writer_close(&writer);
+	got = read_back(&writer, start);
+	after = copy_ring(&ring, start, ring.size);
+
+	CHECK(writer.size <= room);
+	CHECK(!memcmp(before + writer.size, after + writer.size, ring.size - writer.size));
+	CHECK(starts_with(sent, got));
+	CHECK(writer.dropped == sent.size - got.size);
+	CHECK(!writer.dropped || writer.size + CS_TRAILER_SIZE + CS_FRAME_SIZE > room);
+
+	free(before);
+	free(after);
+	free(sent.at);
+	free(got.at);
+	free_ring(&ring);
+}
+
+/* A snapshot can start at any frame. It gives the newest bytes, from its first block on. */
+void test_sort_overwriting(void)
+{
+	struct cs_ring ring = make_ring(1UL << below(3));
+	struct cs_writer writer;
+	struct bytes sent, got;
+	unsigned long size;
+
+	cs_writer_open(&writer, &ring, random_ids[0], random_start(&ring), INT64_MAX);
+	sent = sort_one(&writer);
+	cs_writer_close(&writer);
+	size = below(min(writer.size, ring.size) / CS_FRAME_SIZE + 1) * CS_FRAME_SIZE;
+	got = read_back(&writer, writer.start + writer.size - size);
+
+	CHECK(got.size <= sent.size);
+	CHECK(!got.size || !memcmp(sent.at + sent.size - got.size, got.at, got.size));
+	/* Each block begins with an ID. */
+	for (unsigned long pos = writer.start + writer.size - size; size; pos++, size--)
+		CHECK(pos % CS_RING_BLOCK || *(u8 *)cs_ring_at(&ring, pos) & 1);
+
+	free(sent.at);
+	free(got.at);
+	free_ring(&ring);
+}
+
+void test_erase(void)
+{
+	struct cs_ring ring = make_ring(1UL << below(3));
+	struct cs_writer writer;
+	u8 *frames;
+
+	cs_writer_open(&writer, &ring, random_ids[0], random_start(&ring), ring.size);
+	free(sort_one(&writer).at);
+	cs_writer_erase(&writer);
+	free(sort_one(&writer).at);
+	cs_writer_close(&writer);
+
+	frames = copy_ring(&ring, writer.start, writer.size);
+	for (unsigned long i = 0; i < writer.size; i++)
+		CHECK(frames[i] == !(i % CS_FRAME_SIZE));
+	free(frames);
+	free_ring(&ring);
+}

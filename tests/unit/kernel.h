@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The little of the kernel that the module's pure files use, for building them on the host. */
+
+#ifndef UNIT_KERNEL_H
+#define UNIT_KERNEL_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+#define PAGE_SIZE		(1UL << PAGE_SHIFT)
+#define U8_MAX			UINT8_MAX
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define le64_to_cpu		le64toh
+
+#define BIT(n)			(1UL << (n))
+#define GENMASK(high, low)	((2UL << (high)) - BIT(low))
+#define FIELD_GET(mask, reg)	(((reg) & (mask)) >> __builtin_ctzl(mask))
+#define FIELD_PREP(mask, value)	((u64)(value) << __builtin_ctzl(mask) & (mask))
+
+#define round_down(x, unit)	((x) / (unit) * (unit))
+#define min(a, b)		((a) < (b) ? (a) : (b))
+#define max_t(type, a, b)	((type)(a) > (type)(b) ? (type)(a) : (type)(b))
+#define swap(a, b)		({ __auto_type held = (a); (a) = (b); (b) = held; })
+
+#endif
