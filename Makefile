@@ -3,7 +3,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR)
 
-.PHONY: modules install clean headers demo test lint
+.PHONY: modules install clean headers demo test test-long lint
 
 modules: headers
 	+$(KBUILD) modules
@@ -25,6 +25,9 @@ demo:
 
 test:
 	@tests/run $(TESTS)
+
+test-long:
+	@tests/run --long $(TESTS)
 
 lint:
 	@tests/lint

@@ -184,7 +184,7 @@ void stream_finish(struct stream *stream);
 /* scope.c: which instructions the recording must hold */
 
 struct options {
-	bool allow_gaps, allow_unflagged, while_on, damage;
+	bool allow_gaps, allow_unflagged, while_on, count, damage;
 	uint64_t damage_offset;
 	struct filter filter;
 };

@@ -18,6 +18,7 @@ static const char usage[] =
 	"                      and between snapshots\n"
 	"  --allow-unflagged   let it be missing at any record, to measure the share kept\n"
 	"  --while-on          expect only what ran with the tracer on (cgroups, --control)\n"
+	"  --count             decode nothing, and only print how many were executed\n"
 	"  --range START+SIZE  the recording has this address filter; may be repeated\n"
 	"  --start ADDRESS     likewise\n"
 	"  --stop ADDRESS      likewise\n"
@@ -44,6 +45,7 @@ static void parse_options(int argc, char **argv, struct options *options)
 		{ "allow-gaps", no_argument, NULL, 'g' },
 		{ "allow-unflagged", no_argument, NULL, 'u' },
 		{ "while-on", no_argument, NULL, 'w' },
+		{ "count", no_argument, NULL, 'c' },
 		{ "range", required_argument, NULL, 'r' },
 		{ "start", required_argument, NULL, 's' },
 		{ "stop", required_argument, NULL, 'e' },
@@ -67,6 +69,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 			break;
 		case 'w':
 			options->while_on = true;
+			break;
+		case 'c':
+			options->count = options->allow_gaps = true;
 			break;
 		case 'r':
 			range = APPEND(filter->ranges);
@@ -141,6 +146,18 @@ static void conclude(const struct comparison *comparison)
 	printf("holes.largest %" PRIu64 "\n", comparison->largest_hole);
 }
 
+static void count(const struct comparison *comparison)
+{
+	uint64_t executed = 0;
+
+	FOR_EACH(stream, comparison->streams) {
+		stream_allow_gap(*stream);
+		stream_finish(*stream);
+		executed += (*stream)->cursor.position;
+	}
+	printf("instructions.executed %" PRIu64 "\n", executed);
+}
+
 int main(int argc, char **argv)
 {
 	static struct comparison comparison;
@@ -153,7 +170,11 @@ int main(int argc, char **argv)
 	print_records(&comparison.recording);
 
 	choose_scope(&comparison);
-	decode(&comparison);
-	conclude(&comparison);
+	if (comparison.options.count) {
+		count(&comparison);
+	} else {
+		decode(&comparison);
+		conclude(&comparison);
+	}
 	return 0;
 }

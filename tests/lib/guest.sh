@@ -117,6 +117,7 @@ tell_perf() {
 counting() {
 	local file before=()
 
+	[[ $driver == cs_etm ]] || { "${@:2}"; return; }
 	for file in "$devices/$1"/stats/*; do
 		before+=("$(<"$file")")
 	done

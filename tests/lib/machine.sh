@@ -69,7 +69,7 @@ guest() {
 
 both_halves() {
 	# shellcheck source=/dev/null
-	. "$top/tests/suites/$suite.sh"
+	. "$scratch/tests/suites/$suite.sh"
 	! declare -F "guest_$1" >/dev/null || guest "guest_$1" "${@:2}"
 	! declare -F "host_$1" >/dev/null || "host_$1" "${@:2}"
 }

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Long runs lose nothing, with perf's default AUX size of 4 MiB. The long tier
-# makes 20 times that, and has stock perf count the instructions too.
+# makes 20 times that, and has stock perf count the instructions too. With
+# mainline's driver, that count is all that is taken.
 
 AUX=$((4 << 20))
 laps=4
@@ -9,16 +10,30 @@ laps=4
 # A round of the workloads makes a little over 3 bytes.
 rounds=$((laps * AUX / 3))
 
+# note_share NAME: note the share of what ran that stock perf decodes, and leave the count in $decoded.
+note_share() {
+	local share
+
+	decoded=$(decoded_by_perf "$1")
+	share=$(((decoded * 1000 + instructions_executed / 2) / instructions_executed))
+	note "$1: perf decodes $decoded of $instructions_executed instructions, $((share / 10)).$((share % 10))%"
+}
+
 # is_whole NAME
 is_whole() {
 	local decoded
 
+	if [[ $driver == mainline ]]; then
+		compare "$1" --count
+		note_share "$1"
+		return
+	fi
 	is_exact_if_timed "$1"
 	note "$1: $kept_percent% of $instructions_executed instructions, $aux_bytes bytes" \
 		"($((aux_bytes * 1000 / instructions_decoded)) a thousand instructions)," \
 		"$records records, $records_flagged flagged"
-	[[ $tier == long && $records_duplicate == 0 ]] || return 0
-	decoded=$(decoded_by_perf "$1")
+	[[ $tier == long ]] || return 0
+	note_share "$1"
 	holds "$decoded <= instructions_decoded" "$decoded > instructions_decoded - 6 * SAMPLE"
 }
 
@@ -32,6 +47,7 @@ guest_one_thread() {
 
 host_one_thread() {
 	is_whole perf
+	[[ $driver == cs_etm ]] || return 0
 	load counters
 	holds 'bytes_delivered == aux_bytes' "!icount || aux_bytes > (laps - 1) * AUX"
 	[[ $1 != tmc_etr0,per-thread ]] || holds 'bytes_in_place > aux_bytes / 2'
@@ -47,7 +63,7 @@ guest_six_threads() {
 
 host_six_threads() {
 	is_whole perf
-	holds 'cpus == 6' 'threads >= 7'
+	[[ $driver == mainline ]] || holds 'cpus == 6' 'threads >= 7'
 }
 
 eight_recordings() {
