@@ -61,7 +61,8 @@ const struct attribute_group cs_attr_format_group = {
 static int check_bits(const char *field, u64 value, u64 known)
 {
 	if (value & ~known)
-		return cs_refuse(-EINVAL, "unknown bits %#llx in %s: see the PMU's format directory",
+		return cs_refuse(-EINVAL,
+				 "unknown bits %#llx in %s: see the PMU's format directory",
 				 value & ~known, field);
 	return 0;
 }
@@ -69,12 +70,14 @@ static int check_bits(const char *field, u64 value, u64 known)
 static int check(const struct perf_event_attr *attr)
 {
 	if (attr->exclude_user && attr->exclude_kernel)
-		return cs_refuse(-EINVAL, "exclude_user with exclude_kernel leaves nothing to trace");
+		return cs_refuse(-EINVAL,
+				 "exclude_user with exclude_kernel leaves nothing to trace");
 	if (attr->exclude_idle || attr->exclude_host)
 		return cs_refuse(-EOPNOTSUPP, "a tracer cannot honour %s",
 				 attr->exclude_idle ? "exclude_idle" : "exclude_host");
 	if (attr->sample_type & PERF_SAMPLE_BRANCH_STACK)
-		return cs_refuse(-EOPNOTSUPP, "there are no branch stacks to sample: decode with --itrace=l");
+		return cs_refuse(-EOPNOTSUPP,
+				 "there are no branch stacks to sample: decode with --itrace=l");
 
 	return check_bits("config", attr->config, ATTR_FLAGS) ?:
 	       check_bits("config1", attr->config1, 0) ?:
@@ -104,7 +107,8 @@ int cs_attr_parse(const struct perf_event_attr *attr, struct cs_options *options
 	*sink_id = FIELD_GET(ATTR_SINKID, attr->config2);
 
 	if (attr->config & FLAG(CONTEXTID2) && !at_el2)
-		return cs_refuse(-EOPNOTSUPP, "contextid2 needs a kernel that runs at EL2: use contextid");
+		return cs_refuse(-EOPNOTSUPP,
+				 "contextid2 needs a kernel that runs at EL2: use contextid");
 	return check(attr);
 }
 
@@ -118,7 +122,8 @@ int cs_attr_validate_filters(struct list_head *filters)
 		bool range = filter->action == PERF_ADDR_FILTER_ACTION_FILTER;
 
 		if (!range && filter->size)
-			return cs_refuse(-EOPNOTSUPP, "a start or stop filter takes an address, not a range");
+			return cs_refuse(-EOPNOTSUPP,
+					 "a start or stop filter takes an address, not a range");
 		comparators += range ? 2 : 1;
 		count++;
 	}

@@ -126,7 +126,8 @@ static int cs_event_check_exclusive(const struct perf_event *event)
 	int others = atomic_read(&event->pmu->exclusive_cnt);
 
 	if (event->attach_state & PERF_ATTACH_TASK ? others < 0 : others > 0)
-		return cs_refuse(-EBUSY, "tasks and whole CPUs cannot be traced at once: stop the recordings of %s",
+		return cs_refuse(-EBUSY,
+				 "tasks and whole CPUs cannot be traced at once: stop the recordings of %s",
 				 others < 0 ? "CPUs or cgroups" : "tasks");
 	return 0;
 }

@@ -128,9 +128,11 @@ static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t 
 	unsigned long used = writer->size + level - sink->consumed;
 
 	capture->budget = min(sink->capacity / 4, sink->capacity - level) / senders;
-	/* With no room at all, there is nothing for haste to save. Half is for the reader's time. */
-	if (writer->room)
-		capture->budget = min(capture->budget, (writer->room - min(used, writer->room)) / 2);
+	/* With no room at all, haste saves nothing. Half is for the reader's time. */
+	if (writer->room && used < writer->room)
+		capture->budget = min(capture->budget, (writer->room - used) / 2);
+	else if (writer->room)
+		capture->budget = 0;
 	if (sink->draining)
 		capture->budget = 0;
 }
@@ -167,28 +169,15 @@ static int begin_in_place(struct cs_capture *capture, struct cs_sink *sink, unsi
 	return 0;
 }
 
-/* Have the sink capture the route's tracer, which is idle, into @space. */
-int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
+static int begin(struct cs_capture *capture, struct cs_sink *sink)
 {
-	struct cs_source *source = capture->route->source;
-	struct cs_sink *sink = capture->route->sink;
-	struct cs_writer *writer = &capture->writer;
-	unsigned long pos, size;
-	int err;
+	unsigned long pos, size = cs_ring_blocks(capture->head, capture->writer.room, &pos);
+	int err = purge(sink, capture->route->source);
 
-	lockdep_assert_irqs_disabled();
-	cs_writer_open(writer, space->ring, CS_TRACE_ID(source->cpu), space->head, space->room);
-	capture->head = space->head;
-	capture->due = clamp(space->wakeup, writer->room / 8, writer->room / 2);
-	capture->gaps = 0;
-	size = cs_ring_blocks(space->head, writer->room, &pos);
-
-	guard(raw_spinlock)(&sink->comp.lock);
-	err = purge(sink, source);
 	if (err)
 		return err;
 
-	capture->in_place = sink->mapped == space->ring && size >= MIN_IN_PLACE;
+	capture->in_place = sink->mapped == capture->writer.ring && size >= MIN_IN_PLACE;
 	if (capture->in_place)
 		err = begin_in_place(capture, sink, pos, min(size, sink->in_place->max_size));
 	else
@@ -198,14 +187,30 @@ int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
 	return err;
 }
 
-/* Whether the capture has to end now. If not, its budget is renewed. */
-bool cs_capture_is_due(struct cs_capture *capture)
+/* Have the sink capture the route's tracer, which is idle, into @space. */
+int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
 {
+	struct cs_source *source = capture->route->source;
 	struct cs_sink *sink = capture->route->sink;
-	size_t level, unsorted;
+	struct cs_writer *writer = &capture->writer;
+	int err;
 
 	lockdep_assert_irqs_disabled();
-	guard(raw_spinlock)(&sink->comp.lock);
+	cs_writer_open(writer, space->ring, CS_TRACE_ID(source->cpu), space->head, space->room);
+	capture->head = space->head;
+	capture->due = clamp(space->wakeup, writer->room / 8, writer->room / 2);
+	capture->gaps = 0;
+
+	raw_spin_lock(&sink->comp.lock);
+	err = begin(capture, sink);
+	raw_spin_unlock(&sink->comp.lock);
+	return err;
+}
+
+static bool is_due(struct cs_capture *capture, struct cs_sink *sink)
+{
+	size_t level, unsorted;
+
 	if (capture->in_place || capture->writer.sealed || sink->draining)
 		return true;
 
@@ -218,15 +223,29 @@ bool cs_capture_is_due(struct cs_capture *capture)
 	return false;
 }
 
+/* Whether the capture has to end now. If not, its budget is renewed. */
+bool cs_capture_is_due(struct cs_capture *capture)
+{
+	struct cs_sink *sink = capture->route->sink;
+	bool due;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&sink->comp.lock);
+	due = is_due(capture, sink);
+	raw_spin_unlock(&sink->comp.lock);
+	return due;
+}
+
 /* Make room in a sink that may be holding back the last bytes of a stopped tracer. */
 void cs_capture_unblock(struct cs_capture *capture)
 {
 	struct cs_sink *sink = capture->route->sink;
 
 	lockdep_assert_irqs_disabled();
-	guard(raw_spinlock)(&sink->comp.lock);
+	raw_spin_lock(&sink->comp.lock);
 	if (!capture->in_place)
 		collect(sink);
+	raw_spin_unlock(&sink->comp.lock);
 }
 
 static int end_sorted(struct cs_capture *capture, struct cs_sink *sink)
@@ -261,12 +280,12 @@ void cs_capture_end(struct cs_capture *capture, int source_err)
 	int err;
 
 	lockdep_assert_irqs_disabled();
-	scoped_guard(raw_spinlock, &sink->comp.lock) {
-		err = capture->in_place ? end_in_place(capture, sink) : end_sorted(capture, sink);
-		list_del(&capture->node);
-		if (!--sink->nr_captures)
-			WRITE_ONCE(sink->draining, false);
-	}
+	raw_spin_lock(&sink->comp.lock);
+	err = capture->in_place ? end_in_place(capture, sink) : end_sorted(capture, sink);
+	list_del(&capture->node);
+	if (!--sink->nr_captures)
+		WRITE_ONCE(sink->draining, false);
+	raw_spin_unlock(&sink->comp.lock);
 
 	if (capture->writer.dropped && !capture->gaps) {
 		capture->gaps = BIT(CS_GAP_RING_FULL);
@@ -291,8 +310,9 @@ void cs_capture_await_drain(struct cs_sink *sink)
 
 	while (READ_ONCE(sink->draining)) {
 		if (local_clock() > deadline) {
-			guard(raw_spinlock)(&sink->comp.lock);
+			raw_spin_lock(&sink->comp.lock);
 			WRITE_ONCE(sink->draining, false);
+			raw_spin_unlock(&sink->comp.lock);
 			return;
 		}
 		cpu_relax();
@@ -303,25 +323,27 @@ void cs_capture_await_drain(struct cs_sink *sink)
 void cs_capture_allow_in_place(struct cs_sink *sink, const struct cs_ring *ring)
 {
 	lockdep_assert_held(&cs_mutex);
-	guard(raw_spinlock_irq)(&sink->comp.lock);
+	raw_spin_lock_irq(&sink->comp.lock);
 	sink->mapped = ring;
+	raw_spin_unlock_irq(&sink->comp.lock);
 }
 
 /* Undo that, and wait until the sink is off the ring. May sleep; needs cs_mutex. */
 void cs_capture_forbid_in_place(struct cs_sink *sink)
 {
 	struct cs_capture *capture;
-	unsigned int cpu;
+	int cpu = -1;
 
 	lockdep_assert_held(&cs_mutex);
-	scoped_guard(raw_spinlock_irq, &sink->comp.lock) {
-		sink->mapped = NULL;
-		capture = list_first_entry_or_null(&sink->captures, struct cs_capture, node);
-		if (!capture || !capture->in_place)
-			return;
+	raw_spin_lock_irq(&sink->comp.lock);
+	sink->mapped = NULL;
+	capture = list_first_entry_or_null(&sink->captures, struct cs_capture, node);
+	if (capture && capture->in_place)
 		cpu = capture->route->source->cpu;
-	}
-	smp_call_function_single(cpu, capture->summons.func, capture->summons.info, true);
+	raw_spin_unlock_irq(&sink->comp.lock);
+
+	if (cpu >= 0)
+		smp_call_function_single(cpu, capture->summons.func, capture->summons.info, true);
 }
 
 /* Say whether several sinks are in use. Needs cs_mutex. */

@@ -11,7 +11,7 @@
 #include "sinks/sink.h"
 #include "sources/source.h"
 
-DEFINE_MUTEX(cs_mutex);
+DEFINE_MUTEX(cs_mutex);	/* see component.h */
 struct cs_component *cs_components[CS_MAX_COMPONENTS];
 
 static bool name_is_taken(const char *name)

@@ -12,7 +12,7 @@ static u8 open_ports(const u16 *paths, unsigned int nr_ports)
 	u8 mask = 0;
 
 	while (nr_ports--)
-		mask = mask << 1 | !!paths[nr_ports];
+		mask = mask << 1 | (paths[nr_ports] ? 1 : 0);
 	return mask;
 }
 
@@ -21,12 +21,12 @@ static int cross(const struct cs_hop *hop, int delta)
 {
 	struct cs_component *link = hop->link;
 	const struct cs_kind *kind = link->kind;
-	unsigned int in = link->input_paths[hop->in_port] += delta;
-	unsigned int out = link->output_paths[hop->out_port] += delta;
+	int in = link->input_paths[hop->in_port] += delta;
+	int out = link->output_paths[hop->out_port] += delta;
 
 	lockdep_assert_held(&link->lock);
 	link->paths_through += delta;
-	if (min(in, out) > (delta > 0))
+	if (min(in, out) > max(delta, 0))
 		return 0;
 	return kind->link->set_ports(link, open_ports(link->input_paths, kind->nr_inputs),
 				     open_ports(link->output_paths, kind->nr_outputs));
@@ -34,38 +34,46 @@ static int cross(const struct cs_hop *hop, int delta)
 
 static int open_hop(const struct cs_hop *hop)
 {
-	int err;
+	int err = -EBUSY;
 
-	guard(raw_spinlock)(&hop->link->lock);
-	if (hop->link->paths_into)
-		return -EBUSY;
-	err = cross(hop, 1);
-	if (err)
-		cross(hop, -1);
+	raw_spin_lock(&hop->link->lock);
+	if (!hop->link->paths_into) {
+		err = cross(hop, 1);
+		if (err)
+			cross(hop, -1);
+	}
+	raw_spin_unlock(&hop->link->lock);
 	return err;
 }
 
 static int take_sink(struct cs_component *sink)
 {
-	guard(raw_spinlock)(&sink->lock);
+	int err = 0;
+
+	raw_spin_lock(&sink->lock);
 	if (sink->paths_through)
-		return -EBUSY;
-	sink->paths_into++;
-	return 0;
+		err = -EBUSY;
+	else
+		sink->paths_into++;
+	raw_spin_unlock(&sink->lock);
+	return err;
 }
 
 /* Close the hops from @first on, then let go of the sink. */
 static void tear_down_from(const struct cs_route *route, unsigned int first)
 {
+	struct cs_component *sink = &route->sink->comp;
 	const struct cs_hop *hop;
 
 	for (hop = route->hops + first; hop < route->hops + route->nr_hops; hop++) {
-		guard(raw_spinlock)(&hop->link->lock);
+		raw_spin_lock(&hop->link->lock);
 		cross(hop, -1);
+		raw_spin_unlock(&hop->link->lock);
 	}
 
-	guard(raw_spinlock)(&route->sink->comp.lock);
-	route->sink->comp.paths_into--;
+	raw_spin_lock(&sink->lock);
+	sink->paths_into--;
+	raw_spin_unlock(&sink->lock);
 }
 
 /**

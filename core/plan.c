@@ -149,7 +149,7 @@ static int check_coverage(const struct cs_plan *plan, int cpu, const struct cs_s
 	if (!nr_routes)
 		return cs_refuse(-ENODEV, "there is no route from any CPU to %s", goal);
 	if (cpu < 0 && missing >= 0)
-		cs_explain("not every CPU has a route to %s: time spent on CPU%d, for one, will be a gap",
+		cs_explain("some CPUs have no route to %s: time on CPU%d will be a gap",
 			   goal, missing);
 	return 0;
 }
@@ -165,7 +165,8 @@ static int add_routes(struct cs_plan *plan, int cpu, u32 sink_id, const struct c
 	if (sink_id) {
 		sink = find_sink(sink_id);
 		if (!sink)
-			return cs_refuse(-EINVAL, "no sink has the sinkid %#x: see the PMU's sinks directory",
+			return cs_refuse(-EINVAL,
+					 "no sink has the sinkid %#x: see the PMU's sinks directory",
 					 sink_id);
 	}
 
@@ -242,7 +243,8 @@ int cs_plan_check_comparators(unsigned int needed)
 	guard(mutex)(&cs_mutex);
 	for_each_cs_component(comp)
 		if (comp->source && comp->source->nr_comparators < needed)
-			return cs_refuse(-ENOSPC, "the filters need %u address comparators and %s has %u",
+			return cs_refuse(-ENOSPC,
+					 "the filters need %u address comparators and %s has %u",
 					 needed, comp->name, comp->source->nr_comparators);
 	return 0;
 }

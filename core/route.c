@@ -8,7 +8,7 @@
 
 #define UNREACHED	U8_MAX
 
-/* Find, for each component within CS_MAX_HOPS of @to, how far from it it is. */
+/* Find, for each component within CS_MAX_HOPS of @to, its distance from there. */
 static void measure(const struct cs_edge *edges, unsigned int nr_edges, u8 to, u8 *distance)
 {
 	unsigned int hops, i;

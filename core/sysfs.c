@@ -51,21 +51,32 @@ static ssize_t counter_show(struct device *dev, struct device_attribute *attr, c
 	return sysfs_emit(buf, "%lld\n", atomic64_read(counter));
 }
 
-#define COUNTER(_name, _field) (&(struct counter_attribute){	\
-	.attr = __ATTR(_name, 0444, counter_show, NULL),	\
-	.offset = offsetof(struct cs_sink_stats, _field),	\
-}.attr.attr)
+#define COUNTER(_name, _field)						\
+	struct counter_attribute counter_##_name = {			\
+		.attr = __ATTR(_name, 0444, counter_show, NULL),	\
+		.offset = offsetof(struct cs_sink_stats, _field),	\
+	}
+
+static COUNTER(bytes_delivered, delivered);
+static COUNTER(bytes_in_place, in_place);
+static COUNTER(bytes_lost_ring_full, lost_ring_full);
+static COUNTER(gaps_ring_full, gaps[CS_GAP_RING_FULL]);
+static COUNTER(gaps_sink_full, gaps[CS_GAP_SINK_FULL]);
+static COUNTER(gaps_overflow, gaps[CS_GAP_OVERFLOW]);
+static COUNTER(gaps_busy, gaps[CS_GAP_BUSY]);
+static COUNTER(gaps_timeout, gaps[CS_GAP_TIMEOUT]);
+static COUNTER(gaps_bus_error, gaps[CS_GAP_BUS_ERROR]);
 
 static struct attribute *stats_attrs[] = {
-	COUNTER(bytes_delivered, delivered),
-	COUNTER(bytes_in_place, in_place),
-	COUNTER(bytes_lost_ring_full, lost_ring_full),
-	COUNTER(gaps_ring_full, gaps[CS_GAP_RING_FULL]),
-	COUNTER(gaps_sink_full, gaps[CS_GAP_SINK_FULL]),
-	COUNTER(gaps_overflow, gaps[CS_GAP_OVERFLOW]),
-	COUNTER(gaps_busy, gaps[CS_GAP_BUSY]),
-	COUNTER(gaps_timeout, gaps[CS_GAP_TIMEOUT]),
-	COUNTER(gaps_bus_error, gaps[CS_GAP_BUS_ERROR]),
+	&counter_bytes_delivered.attr.attr,
+	&counter_bytes_in_place.attr.attr,
+	&counter_bytes_lost_ring_full.attr.attr,
+	&counter_gaps_ring_full.attr.attr,
+	&counter_gaps_sink_full.attr.attr,
+	&counter_gaps_overflow.attr.attr,
+	&counter_gaps_busy.attr.attr,
+	&counter_gaps_timeout.attr.attr,
+	&counter_gaps_bus_error.attr.attr,
 	NULL
 };
 

@@ -47,8 +47,12 @@ int etr_check(struct etr *etr, u32 status)
  */
 bool etr_is_quiet(struct etr *etr)
 {
-	guard(raw_spinlock_irq)(&etr->tmc.sink.comp.lock);
-	return !tmc_settle(&etr->tmc);
+	int err;
+
+	raw_spin_lock_irq(&etr->tmc.sink.comp.lock);
+	err = tmc_settle(&etr->tmc);
+	raw_spin_unlock_irq(&etr->tmc.sink.comp.lock);
+	return !err;
 }
 
 static int etr_alloc(struct cs_sink *sink)
@@ -165,7 +169,8 @@ static int etr_claim(struct cs_component *comp)
 		return err;
 	if ((cs_read(comp, CS_AUTHSTATUS) & CS_AUTH_NS_INVASIVE) != CS_AUTH_NS_INVASIVE) {
 		cs_disclaim(comp);
-		return cs_refuse(-ENODEV, "firmware or a fuse forbids %s to write to memory: choose another sink",
+		return cs_refuse(-ENODEV,
+				 "firmware or a fuse forbids %s to write to memory: choose another sink",
 				 comp->name);
 	}
 

@@ -20,7 +20,7 @@
 #define NR_ENTRIES	(TABLE_SIZE / sizeof(__le32))
 
 /* Where mappings are bounced, they come from a small pool that all devices share. */
-#define MAX_BOUNCED	SZ_8M
+#define MAX_BOUNCED	SZ_1M
 
 /**
  * struct etr_sg - a ring that is mapped for the ETR

@@ -52,7 +52,7 @@
 #define TRCCNTCTLR(n)		(0x150 + 4 * (n))
 #define  TRCCNTCTLR_RLDSELF	BIT(16)
 #define TRCCNTVR(n)		(0x160 + 4 * (n))
-#define TRCIDR(n)		((n) < 8 ? 0x1e0 + 4 * (n) : 0x160 + 4 * (n))
+#define TRCIDR(n)		(0x180 + 4 * (((n) + 24) % 32))	/* 8 to 13 come before 0 to 7 */
 #define  TRCIDR0_TRCBB		BIT(5)
 #define  TRCIDR0_TRCCCI		BIT(7)
 #define  TRCIDR0_RETSTACK	BIT(9)

@@ -27,21 +27,38 @@ static ssize_t register_show(struct device *dev, struct device_attribute *attr, 
 	return sysfs_emit(buf, "0x%x\n", READ_ONCE(*value));
 }
 
-#define REGISTER(_name, _field) (&(struct register_attribute){	\
-	.attr = __ATTR(_name, 0444, register_show, NULL),	\
-	.offset = offsetof(struct etm4, _field),		\
-}.attr.attr)
-#define IDR(n)	REGISTER(trcidr##n, idr[n])
+#define REGISTER(_name, _field)						\
+	struct register_attribute reg_##_name = {			\
+		.attr = __ATTR(_name, 0444, register_show, NULL),	\
+		.offset = offsetof(struct etm4, _field),		\
+	}
+
+static REGISTER(trcidr0, idr[0]);
+static REGISTER(trcidr1, idr[1]);
+static REGISTER(trcidr2, idr[2]);
+static REGISTER(trcidr3, idr[3]);
+static REGISTER(trcidr4, idr[4]);
+static REGISTER(trcidr5, idr[5]);
+static REGISTER(trcidr8, idr[8]);
+static REGISTER(trcidr9, idr[9]);
+static REGISTER(trcidr10, idr[10]);
+static REGISTER(trcidr11, idr[11]);
+static REGISTER(trcidr12, idr[12]);
+static REGISTER(trcidr13, idr[13]);
+static REGISTER(trcauthstatus, authstatus);
+static REGISTER(trcdevarch, devarch);
 
 static struct attribute *trcidr_attrs[] = {
-	IDR(0), IDR(1), IDR(2), IDR(3), IDR(4), IDR(5),
-	IDR(8), IDR(9), IDR(10), IDR(11), IDR(12), IDR(13),
+	&reg_trcidr0.attr.attr, &reg_trcidr1.attr.attr, &reg_trcidr2.attr.attr,
+	&reg_trcidr3.attr.attr, &reg_trcidr4.attr.attr, &reg_trcidr5.attr.attr,
+	&reg_trcidr8.attr.attr, &reg_trcidr9.attr.attr, &reg_trcidr10.attr.attr,
+	&reg_trcidr11.attr.attr, &reg_trcidr12.attr.attr, &reg_trcidr13.attr.attr,
 	NULL
 };
 
 static struct attribute *mgmt_attrs[] = {
-	REGISTER(trcauthstatus, authstatus),
-	REGISTER(trcdevarch, devarch),
+	&reg_trcauthstatus.attr.attr,
+	&reg_trcdevarch.attr.attr,
 	NULL
 };
 

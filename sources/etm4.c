@@ -268,7 +268,8 @@ int etm4_claim(struct cs_component *comp)
 	case -EBUSY:
 		return cs_refuse_claimed(comp);
 	case -ENODEV:
-		return cs_refuse(-ENODEV, "firmware or a fuse forbids %s to trace: TRCAUTHSTATUS is %#x",
+		return cs_refuse(-ENODEV,
+				 "firmware or a fuse forbids %s to trace: TRCAUTHSTATUS is %#x",
 				 comp->name, claim.etm->authstatus);
 	default:
 		return cs_refuse(claim.err, "%s does not become idle", comp->name);

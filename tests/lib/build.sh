@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
 # What the tests and the linters need built or fetched, besides the board.
 
@@ -13,8 +13,8 @@ make_unit() {
 	touch linux/{bitfield,bits,minmax,mm}.h
 	for shift in 12 14; do
 		gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all \
-			-fno-strict-aliasing -no-pie -DPAGE_SHIFT=$shift -I . -I "$top" \
-			-include "$top/tests/unit/kernel.h" -o unit-$shift \
+			-fno-strict-aliasing -no-pie -DPAGE_SHIFT="$shift" -I . -I "$top" \
+			-include "$top/tests/unit/kernel.h" -o "unit-$shift" \
 			"$top"/tests/unit/*.c "${pure_sources[@]/#/$top/}" -lopencsd_c_api -lopencsd
 	done
 }
@@ -61,7 +61,7 @@ make_linux_scripts() {
 	cd tools/perf/tests/shell/coresight || return
 	aarch64-linux-gnu-gcc -nostdlib -static -o asm_pure_loop/asm_pure_loop{,.S}
 	for name in memcpy_thread thread_loop unroll_loop_thread; do
-		aarch64-linux-gnu-gcc -pthread -o $name/$name{,.c}
+		aarch64-linux-gnu-gcc -pthread -o "$name/$name"{,.c}
 	done
 }
 

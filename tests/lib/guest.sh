@@ -36,6 +36,7 @@ clean_up() {
 		sleep 0.01
 	done
 	rm -rf "${spool:?}"/*
+	vboard-ctl record stop 2>/dev/null || true
 	dmesg --read-clear --notime --level=err,warn,notice >&2
 	same "$(vboard-ctl violations)" ''
 	[[ $driver == cs_etm ]] || return 0

@@ -41,10 +41,11 @@ decode() {
 		fail "perf $1 complained"
 }
 
-# calls NAME SYMBOL: print how often stock perf finds it called in NAME.data.
+# calls NAME SYMBOL: print how often stock perf finds it entered in NAME.data. A call
+# that an interrupt follows at once shows as the end of the trace and a start at SYMBOL.
 calls() {
-	decode script -i "$1.data" --itrace=c -F ip,addr,sym | awk -v name="$2" '
-		$(NF) == name && $(NF - 2) == "=>" { n++ } END { print n + 0 }'
+	decode script -i "$1.data" --itrace=c -F ip,addr,sym,symoff | awk -v entry="$2+0x0" '
+		$(NF) == entry && $(NF - 2) == "=>" { n++ } END { print n + 0 }'
 }
 
 # Print how many instructions stock perf decodes from $1.data, to within $SAMPLE a tracer.

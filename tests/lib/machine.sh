@@ -3,7 +3,7 @@
 #
 # Running cases on a machine of tests/machines, which is booted once for them all.
 
-CASE_TIMEOUT=3600
+declare -A case_timeout=([quick]=600 [long]=3600)
 
 # select_machine LINE
 select_machine() {
@@ -57,8 +57,8 @@ power_off() {
 guest() {
 	local status
 
-	echo "$(printf '%q ' "$PWD" "$suite" "$@")" >&"$commands"
-	if ! read -r -t $CASE_TIMEOUT -u "$replies" status; then
+	printf '%s\n' "$(printf '%q ' "$PWD" "$suite" "$@")" >&"$commands"
+	if ! read -r -t "${case_timeout[$tier]}" -u "$replies" status; then
 		touch "$home/lost"
 		fail "the guest did not come back from: $*"
 	fi
@@ -81,7 +81,7 @@ attempt() {
 	status=$?
 	if [[ -n $board_pid && ! -e $home/lost ]]; then
 		run_strictly guest clean_up
-		(($? == 0)) || status=1
+		status=$(($? ? 1 : status))
 	fi
 	if [[ -e $home/lost ]]; then
 		rm "$home/lost"

@@ -67,12 +67,12 @@ host_six_threads() {
 }
 
 eight_recordings() {
-	local terms=('' cycacc retstack timestamp) modes=(--per-thread --inherit) n
+	local terms=('' cycacc retstack timestamp) modes=(--per-thread -d) n
 
 	open_gate
 	for n in {0..7}; do
 		as_user=$((1000 + n / 4)) record "$n" -e "cs_etm/${terms[n % 4]}/u" -m,4M \
-			${modes[(n + n / 4) % 2]/--inherit/} "${gated[@]}" loop $((rounds / 8 + n)) &
+			"${modes[(n + n / 4) % 2]}" "${gated[@]}" loop $((rounds / 8 + n)) &
 	done
 	await 8
 	release 8

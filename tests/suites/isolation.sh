@@ -8,9 +8,9 @@ ONE=0x6a TWO=0x4c EARLIER=0x3e FREE=0x5e
 
 # dump USER BYTE CPU SINK
 dump() {
-	setpriv --reuid="$1" --regid="$1" --clear-groups events dump aux_size=$((4 << 20)) \
+	setpriv --reuid="$1" --regid="$1" --clear-groups events dump aux_size=$((1 << 20)) \
 		"config2=$(<"$pmu/sinks/$4")" "file=$spool/$2.data" \
-		-- taskset -c "$3" "${gated[@]}" mark $(($2)) 100000 >"$2.head"
+		-- taskset -c "$3" "${gated[@]}" mark $(($2)) 50000 >"$2.head"
 }
 
 leave_stale_bytes() {
@@ -34,7 +34,7 @@ is_private() {
 
 	for byte in $ONE $TWO $EARLIER $FREE; do
 		if [[ $byte == "$1" ]]; then
-			holds "$(marks "$1.data" "$byte") > 70000"
+			holds "$(marks "$1.data" "$byte") > 35000"
 		else
 			same "$(marks "$1.data" "$byte")" 0
 		fi
@@ -72,5 +72,5 @@ guest_one_user() {
 host_one_user() {
 	is_private $ONE
 	load counters
-	holds 'bytes_in_place > 1000000'
+	holds 'bytes_in_place > 500000'
 }

@@ -55,12 +55,12 @@ host_sink_wraps() {
 	holds 'gaps > 0' 'gaps_sink_full == records_partial' 'aux_bytes > 300 << 10'
 }
 
-# For a while, no status bit settles.
+# For a while, no status bit settles. The model's time is polls, so recovery takes some slices.
 variants_wait_runs_out=(tmc_etr0 tmc_etf0)
 guest_wait_runs_out() {
 	counting "$1" trace -e "cs_etm/@$1/u" taskset -c 1 sh -c "
 		vboard-ctl set settle 3000; $(busy 100); sleep 0.01; $(busy 100)
-		vboard-ctl set settle 3; sleep 1; loop 7777"
+		vboard-ctl set settle 3; for n in $(seq -s ' ' 40); do sleep 0.001; done; loop 7777"
 	messages >said
 }
 

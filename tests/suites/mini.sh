@@ -16,7 +16,7 @@ guest_sink_out_of_reach() {
 	refuses 255 'No such device' record perf -e cs_etm/@tmc_etb0/u -C 2 true
 	same "$(messages)" 'there is no route from CPU2 to tmc_etb0'
 	trace -e cs_etm/@tmc_etb0/u --per-thread migrate 30
-	contains "$(messages)" 'time spent on CPU2, for one, will be a gap'
+	contains "$(messages)" 'time on CPU2 will be a gap'
 }
 
 host_sink_out_of_reach() {
@@ -27,24 +27,23 @@ host_sink_out_of_reach() {
 # The static replicator sends CPU 0's trace and CPU 1's to both sinks.
 together() {
 	open_gate
-	taskset -c 0 perf record -BN -o "$spool/etb.data" -e cs_etm/@tmc_etb0/u --per-thread \
-		"${gated[@]}" loop 300000 &
-	taskset -c 1 perf record -BN -o "$spool/etr.data" -e cs_etm/@tmc_etr0/u --per-thread \
-		"${gated[@]}" loop 1000000 &
-	await 2
-	release 2
-	until (($(open_paths | grep -c 'enabled 1') == 2)) || [[ -z $(jobs -rp) ]]; do :; done
-	jobs -rp >running
+	taskset -pc 0 $BASHPID
+	record etb -e cs_etm/@tmc_etb0/u --per-thread sh -c "
+		echo >&7; while [ ! -e $spool/stop ]; do :; done" &
+	await 1
+	taskset -pc 1 $BASHPID
+	record etr -e cs_etm/@tmc_etr0/u sh -c "
+		for round in 1 2 3 4 5; do loop 60000; vboard-ctl state >state\$round; done
+		: >$spool/stop"
 	wait_all
 }
 
 guest_two_sinks_at_once() {
-	taskset -pc 2 $BASHPID
 	watched user together
 }
 
 host_two_sinks_at_once() {
-	test -s running
+	contains "$(grep -cE '^et[br].*state running|enabled 1' state?)" :4
 	is_exact etb
 	is_exact etr
 }

@@ -99,7 +99,7 @@ zero_page() {
 	IFS=' -' read -r first last _ < <(grep 'Kernel data' /proc/iomem)
 	first=$((0x$first >> 12)) last=$((0x$last >> 12))
 	index=$(dd if=/proc/kpageflags bs=8 skip=$first count=$((last - first + 1)) status=none |
-		od -An -v -w8 -tx8 | grep -n -m 1 '[13579bdf]......$')
+		od -An -v -w8 -tx8 | grep -n '[13579bdf]......$')
 	echo $(((first + ${index%%:*} - 1) << 12))
 }
 

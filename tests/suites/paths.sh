@@ -16,8 +16,8 @@ record_each() {
 
 	for cpu in "$pmu"/cpu[0-9]*; do
 		for sink in $(sinks_after "$cpu"); do
-			record "${cpu##*/}-$sink" -e "cs_etm/@$sink/u" -C "$(<"$cpu/cpu")" \
-				taskset -c "$(<"$cpu/cpu")" recurse 10
+			taskset -pc "$(<"$cpu/cpu")" $BASHPID >/dev/null
+			record "${cpu##*/}-$sink" -e "cs_etm/@$sink/u" --per-thread recurse 10
 		done
 	done
 }
@@ -32,7 +32,7 @@ host_every_route() {
 
 	same ${#files[@]} "${routes[$board]}"
 	for file in "${files[@]}"; do
-		is_exact "${file%.data}" --while-on
-		holds 'elements_exception > 20'
+		is_exact "${file%.data}"
+		holds 'elements_exception > 20' 'cpus == 1'
 	done
 }

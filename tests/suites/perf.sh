@@ -27,7 +27,7 @@ guest_decodes_in_the_guest() {
 }
 
 guest_kcore() {
-	watched all perf record -o "$spool/perf.data" -e cs_etm//k --kcore --per-thread recurse 70
+	watched all perf record -o "$spool/perf.data" -e cs_etm//k --kcore recurse 70
 }
 
 host_kcore() {

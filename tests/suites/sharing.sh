@@ -4,7 +4,7 @@
 
 # several SINK CPUS...: one recording on each of those CPUs, with options of its own.
 several() {
-	local terms=('' cycacc branch_broadcast retstack,timestamp) n=0 cpu
+	local terms=(cycacc=0 cycacc branch_broadcast retstack,timestamp) n=0 cpu
 
 	open_gate
 	for cpu in "${@:2}"; do

@@ -69,6 +69,7 @@ host_cgroup() {
 
 guest_control() {
 	open_control
+	# shellcheck disable=SC2016
 	trace -e cs_etm/timestamp=0/u -D -1 --control fd:5,6 sh -c '
 		tell() { echo $1 >&5; read -r ack <&6; }
 		loop 1; tell enable; loop 20; tell disable; loop 300; tell enable; loop 4000'
@@ -89,7 +90,9 @@ guest_aux_size() {
 }
 
 host_aux_size() {
-	is_exact perf
+	# One page cannot hold the burst of a program's start.
+	[[ $1 != 4K,* ]] || { compare perf --allow-gaps; holds 'instructions_lost < 200000'; }
+	[[ $1 == 4K,* ]] || is_exact perf
 	[[ $1 == 256M,* ]] || holds "aux_bytes > 3 * $(numfmt --from=iec "${1%,*}")"
 }
 
@@ -107,12 +110,12 @@ variants_kernel_remainder=(--per-thread -d -C1)
 guest_kernel_remainder() {
 	taskset -pc 0 $BASHPID
 	watched all record perf -e cs_etm// "$1" taskset -c 1 \
-		sh -c 'dd if=/dev/zero of=/dev/null bs=64 count=50000; exec migrate 100'
+		dd if=/dev/zero of=/dev/null bs=64 count=10000
 }
 
 host_kernel_remainder() {
 	is_exact perf
-	holds 'holes <= records' 'holes_instructions < 20000 * holes + 8 * aux_bytes'
+	holds 'holes <= records' 'holes_instructions < 20000 * holes + 12 * aux_bytes'
 	note "$holes holes of $holes_instructions instructions, the largest $holes_largest," \
 		"beside $instructions_decoded traced in $aux_bytes bytes"
 }

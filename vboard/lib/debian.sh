@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
 # Debian's packages, through an apt state of our own that needs no privilege.
 

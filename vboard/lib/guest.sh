@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
 # What the board boots: Debian's kernel and programs, and our module.
 

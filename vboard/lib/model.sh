@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
 # The hardware: QEMU with our models, the boards, and the programs that watch it.
 
@@ -121,7 +121,7 @@ make_workloads() {
 	local cc=(aarch64-linux-gnu-gcc -O1 -g -pthread "${strict[@]}") name
 
 	for name in loop mark migrate recurse threads; do
-		"${cc[@]}" -static -o $name "$top/tests/workloads/$name.c"
+		"${cc[@]}" -static -o "$name" "$top/tests/workloads/$name.c"
 	done
 	"${cc[@]}" -pie -fPIE -o late "$top/tests/workloads/late.c"
 	"${cc[@]}" -shared -fPIC -Wl,-Bsymbolic -o late.so "$top/tests/workloads/late.c"

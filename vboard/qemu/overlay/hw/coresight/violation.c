@@ -23,14 +23,14 @@ report(CSComponent *c, bool tolerable, const char *format, va_list args)
     g_autofree char *what = g_strdup_vprintf(format, args);
     CSSystem *system = c->system;
 
-    if (system->expecting) {
-        if (system->expected->len < MAX_EXPECTED_BYTES) {
-            g_string_append_printf(system->expected, "%s: %s\n", c->name, what);
-        }
-    } else if (tolerable && system->tolerate_mainline) {
+    if (tolerable && system->tolerate_mainline) {
         system->tolerated++;
         if (g_hash_table_add(c->tolerated, (void *)format)) {
             log_line(c, "tolerated", what);
+        }
+    } else if (system->expecting) {
+        if (system->expected->len < MAX_EXPECTED_BYTES) {
+            g_string_append_printf(system->expected, "%s: %s\n", c->name, what);
         }
     } else if (system->violations++ < MAX_LOGGED) {
         log_line(c, "violation", what);
