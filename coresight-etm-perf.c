@@ -192,7 +192,9 @@ static void cs_event_start(struct perf_event *event, int flags)
 		return;
 
 	event->hw.state = 0;
-	perf_event_addr_filters_sync(event);
+	/* Whoever changes the filters restarts the event afterwards. */
+	if (READ_ONCE(event->addr_filters_gen) != event->hw.addr_filters_gen)
+		perf_event_addr_filters_sync(event);
 	cs_stream_start(this_cpu_ptr(&cs_cpus.stream), &cs_event_of(event)->filters);
 }
 
@@ -283,7 +285,7 @@ struct kobject *cs_pmu_register(void)
 	int err;
 
 	for_each_possible_cpu(cpu)
-		cs_stream_init(per_cpu_ptr(&cs_cpus.stream, cpu), &cs_aux_consumer);
+		cs_stream_init(per_cpu_ptr(&cs_cpus.stream, cpu), cpu, &cs_aux_consumer);
 
 	err = perf_pmu_register(&cs_pmu, "cs_etm", -1);
 	return err ? ERR_PTR(err) : &cs_pmu.dev->kobj;
@@ -292,6 +294,10 @@ struct kobject *cs_pmu_register(void)
 /* Undo cs_pmu_register(). Called at unload, when there are no events. */
 void cs_pmu_unregister(void)
 {
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		cs_stream_exit(per_cpu_ptr(&cs_cpus.stream, cpu));
 	/* Have any late summons delivered; the PMU's grace period sees it return. */
 	kick_all_cpus_sync();
 	perf_pmu_unregister(&cs_pmu);

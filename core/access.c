@@ -13,9 +13,9 @@
 #define CS_LAR			0xfb0
 #define  CS_LAR_KEY		0xc5acce55
 
-/* Wait until the bits @mask of @reg equal @want. Returns 0 or -ETIMEDOUT. */
-int cs_poll(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
-	    unsigned int timeout_us)
+/* The rest of cs_poll(). */
+int cs_keep_polling(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
+		    unsigned int timeout_us)
 {
 	u32 value;
 

@@ -40,8 +40,18 @@ static inline void cs_update(const struct cs_component *comp, unsigned int reg, 
 	}
 }
 
-int cs_poll(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
-	    unsigned int timeout_us);
+int cs_keep_polling(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
+		    unsigned int timeout_us);
+
+/* Wait until the bits @mask of @reg equal @want. Returns 0 or -ETIMEDOUT. */
+static inline int cs_poll(const struct cs_component *comp, unsigned int reg, u32 mask, u32 want,
+			  unsigned int timeout_us)
+{
+	if (likely((readl(comp->base + reg) & mask) == want))
+		return 0;
+	return cs_keep_polling(comp, reg, mask, want, timeout_us);
+}
+
 int cs_try_claim(struct cs_component *comp);
 bool cs_is_claimed(const struct cs_component *comp);
 int cs_refuse_claimed(const struct cs_component *comp);

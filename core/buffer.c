@@ -17,7 +17,6 @@
 
 /* All under cs_mutex. */
 static unsigned int nr_buffers;
-static unsigned int nr_sinks_in_use;
 static struct cs_sink *in_place_sink;
 
 static void begin_in_place(struct cs_buffer *buffer)
@@ -53,7 +52,6 @@ static int attach(struct cs_sink *sink)
 			cs_component_put_powered(&sink->comp);
 			return err;
 		}
-		cs_capture_set_crosstalk(++nr_sinks_in_use > 1);
 	}
 	sink->nr_buffers++;
 	return 0;
@@ -64,10 +62,8 @@ static void detach_all(struct cs_buffer *buffer)
 	while (buffer->nr_sinks) {
 		struct cs_sink *sink = buffer->sinks[--buffer->nr_sinks];
 
-		if (!--sink->nr_buffers) {
-			cs_capture_set_crosstalk(--nr_sinks_in_use > 1);
+		if (!--sink->nr_buffers)
 			sink->ops->free(sink);
-		}
 		cs_component_put_powered(&sink->comp);
 	}
 }

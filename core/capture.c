@@ -23,14 +23,14 @@
 /* With less room, sorting is better: it keeps what fits, where a wrap keeps nothing. */
 #define MIN_IN_PLACE	SZ_256K
 
+/* A record is searched with interrupts off, so one is due at this size in any ring. */
+#define MAX_DUE		((unsigned long)SZ_1M)
+
 /* A shorter record is moved up to the last one, to save the rest of a block. */
 #define MAX_MOVED	SZ_8K
 
 /* Faults that may have left bytes in a FIFO, on the way to any sink. */
 static atomic_t faults;
-
-/* Several sinks are in use, so each may be sent the others' trace too. */
-static bool crosstalk;
 
 /* The kind of gap that an error from a path, a sink or a source leaves. Any context. */
 enum cs_gap cs_gap_from_errno(int err)
@@ -120,14 +120,13 @@ static int purge(struct cs_sink *sink, struct cs_source *source)
 	return 0;
 }
 
-/* Share out the room that is left when @level bytes of the sink are in use. */
+/* Work out the budget for when @level bytes of the sink are in use. */
 static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t level)
 {
 	const struct cs_writer *writer = &capture->writer;
-	unsigned int senders = READ_ONCE(crosstalk) ? num_online_cpus() : sink->nr_captures;
 	unsigned long used = writer->size + level - sink->consumed;
 
-	capture->budget = min(sink->capacity / 4, sink->capacity - level) / senders;
+	capture->budget = min(sink->capacity / 4, sink->capacity - level);
 	/* With no room at all, haste saves nothing. Half is for the reader's time. */
 	if (writer->room && used < writer->room)
 		capture->budget = min(capture->budget, (writer->room - used) / 2);
@@ -137,21 +136,16 @@ static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t 
 		capture->budget = 0;
 }
 
+/* If others are running, they have been watching the level, and will until they end. */
 static int begin_sorted(struct cs_capture *capture, struct cs_sink *sink)
 {
-	size_t level = 0;
+	int err = sink->nr_captures ? 0 : start(sink);
 
-	if (sink->nr_captures) {
-		level = sink->ops->level(sink);
-	} else {
-		int err = start(sink);
-
-		if (err)
-			return err;
-	}
-	sink->sorter.owner[capture->writer.id] = &capture->writer;
+	if (err)
+		return err;
+	cs_sorter_attach(&sink->sorter, &capture->writer);
 	sink->nr_captures++;
-	set_budget(capture, sink, level);
+	set_budget(capture, sink, sink->consumed);
 	return 0;
 }
 
@@ -165,7 +159,7 @@ static int begin_in_place(struct cs_capture *capture, struct cs_sink *sink, unsi
 	sink->nr_captures++;
 	capture->writer.start = pos;
 	/* The other half is for the time that the reader needs. */
-	capture->budget = size / 2;
+	capture->budget = min(size / 2, MAX_DUE);
 	return 0;
 }
 
@@ -198,7 +192,7 @@ int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
 	lockdep_assert_irqs_disabled();
 	cs_writer_open(writer, space->ring, CS_TRACE_ID(source->cpu), space->head, space->room);
 	capture->head = space->head;
-	capture->due = clamp(space->wakeup, writer->room / 8, writer->room / 2);
+	capture->due = min(clamp(space->wakeup, writer->room / 8, writer->room / 2), MAX_DUE);
 	capture->gaps = 0;
 
 	raw_spin_lock(&sink->comp.lock);
@@ -254,7 +248,7 @@ static int end_sorted(struct cs_capture *capture, struct cs_sink *sink)
 
 	if (err == -ESTALE)
 		cs_writer_erase(&capture->writer);
-	sink->sorter.owner[capture->writer.id] = NULL;
+	cs_sorter_detach(&sink->sorter, &capture->writer);
 	return err;
 }
 
@@ -344,11 +338,4 @@ void cs_capture_forbid_in_place(struct cs_sink *sink)
 
 	if (cpu >= 0)
 		smp_call_function_single(cpu, capture->summons.func, capture->summons.info, true);
-}
-
-/* Say whether several sinks are in use. Needs cs_mutex. */
-void cs_capture_set_crosstalk(bool possible)
-{
-	lockdep_assert_held(&cs_mutex);
-	WRITE_ONCE(crosstalk, possible);
 }

@@ -30,7 +30,7 @@ struct cs_space {
  * @writer: the record; after the end, its start and size are the result
  * @head: where the free space began, which the record may start after
  * @due: the record's size at which to end it
- * @budget: the most that the tracer may send before cs_capture_is_due() is asked
+ * @budget: the most that may reach the sink before cs_capture_is_due() is asked
  * @gaps: why trace was lost, a bit for each &enum cs_gap
  * @in_place: the sink writes the record itself
  *
@@ -58,6 +58,5 @@ void cs_capture_await_drain(struct cs_sink *sink);
 
 void cs_capture_allow_in_place(struct cs_sink *sink, const struct cs_ring *ring);
 void cs_capture_forbid_in_place(struct cs_sink *sink);
-void cs_capture_set_crosstalk(bool possible);
 
 #endif

@@ -97,8 +97,10 @@ int devm_cs_component_add(struct cs_component *comp)
 
 	raw_spin_lock_init(&comp->lock);
 	cs_fault_init(comp);
-	if (comp->sink)
+	if (comp->sink) {
 		INIT_LIST_HEAD(&comp->sink->captures);
+		cs_sorter_init(&comp->sink->sorter);
+	}
 
 	comp->atclk = devm_clk_get_optional(comp->parent, "atclk");
 	if (IS_ERR(comp->atclk))

@@ -57,12 +57,11 @@ struct cs_output {
  * @outputs: by port number
  * @index: its place in cs_components
  * @users: plans and buffers that hold it powered and claimed; under cs_mutex
- * @lock: guards the hardware of a link or sink, and the counts below. It is
- *	taken inside the scheduler, and never together with another component's.
- * @paths_through: live paths that use it as a link
- * @paths_into: live paths that end in it
- * @input_paths: live paths by input port
- * @output_paths: live paths by output port
+ * @lock: guards the hardware of a sink. It is taken inside the scheduler, and
+ *	never together with another component's.
+ * @paths_into: live paths that end in it; this and the next two under cs_path_lock
+ * @port_paths: live paths that cross it, by port
+ * @open_ports: a bit for each port that has any
  * @fault: the message that @fault_work is to print
  * @fault_work: prints @fault
  */
@@ -81,10 +80,9 @@ struct cs_component {
 	unsigned int users;
 
 	raw_spinlock_t lock;
-	unsigned int paths_through;
 	unsigned int paths_into;
-	u16 input_paths[CS_MAX_PORTS];
-	u16 output_paths[CS_MAX_PORTS];
+	unsigned int port_paths[CS_MAX_PORTS];
+	unsigned int open_ports;
 
 	const char *fault;
 	struct irq_work fault_work;
@@ -93,6 +91,9 @@ struct cs_component {
 /* Guards the set of components, the graph, and who holds what. */
 extern struct mutex cs_mutex;
 extern struct cs_component *cs_components[CS_MAX_COMPONENTS];
+
+/* Guards the links. It is taken inside the scheduler, and before any component's lock. */
+extern raw_spinlock_t cs_path_lock;
 
 /* Return the first component at or after index *@i, and move *@i to it. Needs cs_mutex. */
 static inline struct cs_component *cs_component_next(unsigned int *i)

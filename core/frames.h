@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Formatter frames: sorting a sink's output by trace ID, and framing each
- * source's bytes again. Pure logic: any context, and the caller serialises.
+ * Formatter frames. Pure logic: any context, no lock.
  *
  * A frame is 16 bytes. An odd byte is data. An even byte with bit 0 set changes
  * the ID; otherwise it is data, and its own bit 0 is kept in the last byte.
@@ -10,81 +9,99 @@
 #ifndef CS_FRAMES_H
 #define CS_FRAMES_H
 
+#include <linux/compiler.h>
 #include <linux/types.h>
-
-#include "core/ring.h"
+#include <linux/unaligned.h>
 
 #define CS_FRAME_SIZE	16
 #define CS_FRAME_DATA	15
+#define CS_LAST_SLOT	(CS_FRAME_DATA - 1)
 #define CS_NR_IDS	128
 #define CS_ID_NULL	0
+#define CS_ID_BYTE(id)	((id) << 1 | 1)
 
-/* The most that closing a record adds: a part-filled frame and a null one. */
-#define CS_TRAILER_SIZE	(2 * CS_FRAME_SIZE)
+/* A 1 in each even byte of a word. */
+#define CS_EVEN_BYTES	0x0001000100010001ULL
 
-/**
- * struct cs_writer - one source's open record in a ring
- * @ring: where the frames go
- * @start: position of the record's first byte
- * @size: bytes written so far
- * @room: the most that @size may reach before the trailer
- * @dropped: bytes thrown away since @sealed
- * @sealed: the stream has a hole, so nothing after it can be decoded
- * @named: a decoder that reaches the next frame will take it for @id's
- * @id: the source's trace ID
- * @count: bytes in @pending
- * @pending: data that does not fill a frame yet
+/* Sixteen bytes, to be kept in registers. */
+struct cs_frame {
+	u64 low, high;
+};
+
+static inline struct cs_frame cs_frame_load(const u8 *from)
+{
+	return (struct cs_frame){ get_unaligned_le64(from), get_unaligned_le64(from + 8) };
+}
+
+static inline void cs_frame_store(u8 *to, struct cs_frame frame)
+{
+	put_unaligned_le64(frame.low, to);
+	put_unaligned_le64(frame.high, to + 8);
+}
+
+/* Byte @n of @frame. */
+static inline u8 cs_frame_byte(struct cs_frame frame, unsigned int n)
+{
+	return (n < 8 ? frame.low : frame.high) >> (n % 8 * 8);
+}
+
+/* Whether the even byte @slot of @frame is an ID. */
+static inline bool cs_frame_is_id(struct cs_frame frame, unsigned int slot)
+{
+	return cs_frame_byte(frame, slot) & 1;
+}
+
+/* Whether the byte after the ID in @slot still belongs to the old ID. */
+static inline bool cs_frame_is_late(struct cs_frame frame, unsigned int slot)
+{
+	return slot < CS_LAST_SLOT && (frame.high >> (56 + slot / 2)) & 1;
+}
+
+/* Whether any byte of @frame is an ID. */
+static inline bool cs_frame_has_id(struct cs_frame frame)
+{
+	return (frame.low | frame.high) & CS_EVEN_BYTES;
+}
+
+/* Whether all of @frame up to its next ID belongs to the ID in its first byte. */
+static inline bool cs_frame_is_named(struct cs_frame frame)
+{
+	return cs_frame_is_id(frame, 0) && !cs_frame_is_late(frame, 0);
+}
+
+/* Keep the compiler from turning one multiplication into a row of additions. */
+static inline u64 cs_factor(u64 factor)
+{
+	OPTIMIZER_HIDE_VAR(factor);
+	return factor;
+}
+
+/*
+ * Give each even byte its bit 0 back. The product has a copy of the last byte
+ * every 15 bits, so that its bit n lies at 16n, and its bit n + 4 at 16n + 4.
  */
-struct cs_writer {
-	const struct cs_ring *ring;
-	unsigned long start;
-	unsigned long size;
-	unsigned long room;
-	unsigned long dropped;
-	bool sealed;
-	bool named;
-	u8 id;
-	u8 count;
-	u8 pending[CS_FRAME_DATA];
-};
+static inline struct cs_frame cs_frame_decode(struct cs_frame frame)
+{
+	u64 copies = (frame.high >> 56) * cs_factor(0x0000200040008001ULL);
 
-/**
- * struct cs_sorter - hands each byte of a sink's output to its owner
- * @id: the ID in force at the end of the last frame
- * @owner: the writer for each ID; bytes of an ID that has none are dropped
- */
-struct cs_sorter {
-	u8 id;
-	struct cs_writer *owner[CS_NR_IDS];
-};
+	frame.low |= copies & CS_EVEN_BYTES;
+	frame.high |= copies >> 4 & CS_EVEN_BYTES;
+	return frame;
+}
 
-/* A frame's data bytes, each with the ID that it belongs to. */
-struct cs_frame_bytes {
-	unsigned int count;
-	u8 data[CS_FRAME_DATA];
-	u8 id[CS_FRAME_DATA];
-};
+/* The reverse: make a frame of the first 15 bytes of @data. */
+static inline struct cs_frame cs_frame_encode(struct cs_frame data)
+{
+	u64 low = data.low & CS_EVEN_BYTES, high = data.high & CS_EVEN_BYTES;
+	u64 last = (low | high << 4) * cs_factor(0x0100020004000800ULL) & 0xffULL << 56;
+
+	return (struct cs_frame){ data.low ^ low, (data.high & 0x00fefffefffefffeULL) | last };
+}
 
 /* The other IDs are the formatter's own: padding, flushes and triggers. */
 static inline bool cs_id_is_source(u8 id)
 {
 	return id != CS_ID_NULL && id < 0x70;
 }
-
-/* Whether @frame, which is 8-byte aligned, holds an ID byte. */
-static inline bool cs_frame_has_id(const void *frame)
-{
-	const __le64 *half = frame;
-
-	return le64_to_cpu(half[0] | half[1]) & 0x0001000100010001ULL;
-}
-
-u8 cs_frame_split(const u8 *frame, u8 id, struct cs_frame_bytes *out);
-void cs_sort(struct cs_sorter *sorter, const u8 *frames, size_t size);
-
-void cs_writer_open(struct cs_writer *writer, const struct cs_ring *ring, u8 id,
-		    unsigned long start, unsigned long room);
-void cs_writer_erase(struct cs_writer *writer);
-void cs_writer_close(struct cs_writer *writer);
 
 #endif

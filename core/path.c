@@ -7,94 +7,69 @@
 #include "core/path.h"
 #include "links/link.h"
 
-static u8 open_ports(const u16 *paths, unsigned int nr_ports)
-{
-	u8 mask = 0;
-
-	while (nr_ports--)
-		mask = mask << 1 | (paths[nr_ports] ? 1 : 0);
-	return mask;
-}
+/* Paths meet at their last links anyway, so a lock for each would only cost more. */
+DEFINE_RAW_SPINLOCK(cs_path_lock);
 
 /* Count a path in (@delta 1) or out (-1), and tell the link if a port changes. */
-static int cross(const struct cs_hop *hop, int delta)
+static __always_inline int cross(const struct cs_hop *hop, int delta)
 {
 	struct cs_component *link = hop->link;
-	const struct cs_kind *kind = link->kind;
-	int in = link->input_paths[hop->in_port] += delta;
-	int out = link->output_paths[hop->out_port] += delta;
 
-	lockdep_assert_held(&link->lock);
-	link->paths_through += delta;
-	if (min(in, out) > max(delta, 0))
+	lockdep_assert_held(&cs_path_lock);
+	link->port_paths[hop->port] += delta;
+	if (link->port_paths[hop->port] != max(delta, 0))
 		return 0;
-	return kind->link->set_ports(link, open_ports(link->input_paths, kind->nr_inputs),
-				     open_ports(link->output_paths, kind->nr_outputs));
+	link->open_ports ^= BIT(hop->port);
+	return link->kind->link->set_ports(link, link->open_ports);
 }
 
-static int open_hop(const struct cs_hop *hop)
+/* Close the hops from @hop on, then let go of the sink. */
+static void tear_down_from(const struct cs_route *route, const struct cs_hop *hop)
 {
-	int err = -EBUSY;
+	const struct cs_hop *end = route->hops + route->nr_hops;
 
-	raw_spin_lock(&hop->link->lock);
-	if (!hop->link->paths_into) {
-		err = cross(hop, 1);
-		if (err)
-			cross(hop, -1);
-	}
-	raw_spin_unlock(&hop->link->lock);
-	return err;
-}
-
-static int take_sink(struct cs_component *sink)
-{
-	int err = 0;
-
-	raw_spin_lock(&sink->lock);
-	if (sink->paths_through)
-		err = -EBUSY;
-	else
-		sink->paths_into++;
-	raw_spin_unlock(&sink->lock);
-	return err;
-}
-
-/* Close the hops from @first on, then let go of the sink. */
-static void tear_down_from(const struct cs_route *route, unsigned int first)
-{
-	struct cs_component *sink = &route->sink->comp;
-	const struct cs_hop *hop;
-
-	for (hop = route->hops + first; hop < route->hops + route->nr_hops; hop++) {
-		raw_spin_lock(&hop->link->lock);
+	for (; hop < end; hop++)
 		cross(hop, -1);
-		raw_spin_unlock(&hop->link->lock);
-	}
+	route->sink->comp.paths_into--;
+}
 
-	raw_spin_lock(&sink->lock);
-	sink->paths_into--;
-	raw_spin_unlock(&sink->lock);
+static int build(const struct cs_route *route)
+{
+	const struct cs_hop *hop = route->hops + route->nr_hops;
+	int err;
+
+	if (route->sink->comp.open_ports)
+		return -EBUSY;
+	route->sink->comp.paths_into++;
+
+	while (hop > route->hops) {
+		if (unlikely(hop[-1].link->paths_into))
+			err = -EBUSY;
+		else
+			err = cross(--hop, 1);
+		if (unlikely(err)) {
+			tear_down_from(route, hop);
+			return err;
+		}
+	}
+	return 0;
 }
 
 /**
  * cs_path_build() - take use of a route's sink, and open its links from there back
  * @route: from a plan that the caller holds
  *
- * Context: interrupts off. Takes each component's lock in turn.
+ * Context: interrupts off. Takes cs_path_lock.
  * Return: 0, -EBUSY if an ETF is in use in its other role, or -ETIMEDOUT.
  */
 int cs_path_build(const struct cs_route *route)
 {
-	unsigned int i;
 	int err;
 
 	lockdep_assert_irqs_disabled();
-	err = take_sink(&route->sink->comp);
-	for (i = route->nr_hops; !err && i; i--) {
-		err = open_hop(&route->hops[i - 1]);
-		if (err)
-			tear_down_from(route, i);
-	}
+	raw_spin_lock(&cs_path_lock);
+	err = build(route);
+	raw_spin_unlock(&cs_path_lock);
 	return err;
 }
 
@@ -102,5 +77,7 @@ int cs_path_build(const struct cs_route *route)
 void cs_path_tear_down(const struct cs_route *route)
 {
 	lockdep_assert_irqs_disabled();
-	tear_down_from(route, 0);
+	raw_spin_lock(&cs_path_lock);
+	tear_down_from(route, route->hops);
+	raw_spin_unlock(&cs_path_lock);
 }

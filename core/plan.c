@@ -115,12 +115,14 @@ static int add_route(struct cs_plan *plan, struct cs_source *source, struct cs_s
 	route->source = source;
 	route->sink = sink;
 	route->nr_hops = length - 1;
-	for (i = 0; i < length - 1; i++)
+	for (i = 0; i < length - 1; i++) {
+		struct cs_component *link = cs_components[edges[i].to];
+
 		route->hops[i] = (struct cs_hop){
-			.link = cs_components[edges[i].to],
-			.in_port = edges[i].in_port,
-			.out_port = edges[i + 1].out_port,
+			.link = link,
+			.port = link->kind->nr_outputs > 1 ? edges[i + 1].out_port : edges[i].in_port,
 		};
+	}
 
 	return source->ops->configure(source, options, &route->config) ?: hold_route(plan, route);
 }

@@ -8,11 +8,10 @@
 #include "sinks/sink.h"
 #include "sources/source.h"
 
-/* A link on a route, and the ports by which the route crosses it. */
+/* A link on a route. It has several ports on one side at most, and @port is on that side. */
 struct cs_hop {
 	struct cs_component *link;
-	u8 in_port;
-	u8 out_port;
+	unsigned int port;
 };
 
 /* The way from one tracer to a sink, with the links in the order of the flow. */

@@ -31,11 +31,24 @@ static const struct kernel_param_ops trace_rate_ops = {
 	.get = param_get_uint,
 };
 module_param_cb(trace_rate, &trace_rate_ops, &trace_rate, 0644);
-MODULE_PARM_DESC(trace_rate, "The most that one tracer can send, in MB/s (1 to 100000)");
+MODULE_PARM_DESC(trace_rate, "The most trace that can reach a sink, in MB/s (1 to 100000)");
 
+/* One that is still running, and was set for no longer, will do. */
 static void arm_timer(struct cs_stream *stream, u64 ns)
 {
+	if (hrtimer_is_queued(&stream->timer) && stream->period <= ns)
+		return;
+	stream->period = ns;
 	hrtimer_start(&stream->timer, ns_to_ktime(ns), HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+/* Among many short slices, letting it run out costs less than setting it for each. */
+static void release_timer(struct cs_stream *stream)
+{
+	/* It is pinned here and interrupts are off, so its function is not running. */
+	if (stream->last_stop != jiffies || stream->period > TICK_NSEC)
+		hrtimer_try_to_cancel(&stream->timer);
+	stream->last_stop = jiffies;
 }
 
 /* Bursts follow quiet spells, so the rate seen so far is no guide. */
@@ -144,7 +157,8 @@ static void end_record(struct cs_stream *stream, bool continues)
 	cs_capture_end(capture, err);
 
 	kept = min(writer->size, writer->ring->size);
-	if (source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept))
+	if (!capture->gaps &&
+	    source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept))
 		capture->gaps |= BIT(CS_GAP_OVERFLOW);
 	record.skip = writer->start - capture->head;
 	record.size = writer->size;
@@ -171,20 +185,32 @@ static void attend(void *data)
 
 static enum hrtimer_restart expire(struct hrtimer *timer)
 {
-	attend(container_of(timer, struct cs_stream, timer));
+	struct cs_stream *stream = container_of(timer, struct cs_stream, timer);
+
+	/* One that was left to run out moves if its CPU goes offline. */
+	if (stream->cpu == smp_processor_id())
+		attend(stream);
 	return HRTIMER_NORESTART;
 }
 
 /*
- * Prepare a zeroed @stream, from any CPU. A late summons can still reach it
- * after it has stopped, so it lasts until each CPU has taken its interrupts.
+ * Prepare a zeroed @stream for @cpu, from any CPU. A late summons can still reach
+ * it after it has stopped, so it lasts until each CPU has taken its interrupts.
  */
-void cs_stream_init(struct cs_stream *stream, const struct cs_consumer_ops *consumer)
+void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
+		    const struct cs_consumer_ops *consumer)
 {
+	stream->cpu = cpu;
 	stream->consumer = consumer;
 	hrtimer_init(&stream->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	stream->timer.function = expire;
 	INIT_CSD(&stream->capture.summons, attend, stream);
+}
+
+/* Undo cs_stream_init(), on a stopped stream. From any CPU, with interrupts on. */
+void cs_stream_exit(struct cs_stream *stream)
+{
+	hrtimer_cancel(&stream->timer);
 }
 
 /*
@@ -224,6 +250,5 @@ void cs_stream_stop(struct cs_stream *stream)
 	if (stream->state == CS_STREAM_TRACING)
 		end_record(stream, false);
 	stream->state = CS_STREAM_STOPPED;
-	/* It is pinned here and interrupts are off, so it is not running. */
-	hrtimer_try_to_cancel(&stream->timer);
+	release_timer(stream);
 }

@@ -39,7 +39,7 @@ struct cs_consumer_ops {
 
 /**
  * enum cs_stream_state - what the tracer is doing
- * @CS_STREAM_STOPPED: off, with no record open and no timer
+ * @CS_STREAM_STOPPED: off, with no record open; a timer may be left to run out
  * @CS_STREAM_WAITING: off for want of something; the timer tries again
  * @CS_STREAM_TRACING: on, with a record open; the timer ends that in time
  */
@@ -51,25 +51,33 @@ enum cs_stream_state {
 
 /**
  * struct cs_stream - used only on its CPU, with interrupts off
+ * @cpu: its CPU
  * @consumer: where its records go
  * @filters: its address filters
  * @state: what the tracer is doing
  * @connected: its path is built
  * @in_gap: the last record told of a gap, and no trace has been delivered since
  * @timer: sinks have no interrupt, so this stands in for one
+ * @period: what @timer was last set for, in nanoseconds
+ * @last_stop: the time of the last stop, in jiffies
  * @capture: its route and its open record
  */
 struct cs_stream {
+	unsigned int cpu;
 	const struct cs_consumer_ops *consumer;
 	struct cs_filters *filters;
 	enum cs_stream_state state;
 	bool connected;
 	bool in_gap;
 	struct hrtimer timer;
+	u64 period;
+	unsigned long last_stop;
 	struct cs_capture capture;
 };
 
-void cs_stream_init(struct cs_stream *stream, const struct cs_consumer_ops *consumer);
+void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
+		    const struct cs_consumer_ops *consumer);
+void cs_stream_exit(struct cs_stream *stream);
 void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route);
 void cs_stream_tear_down_path(struct cs_stream *stream);
 void cs_stream_start(struct cs_stream *stream, struct cs_filters *filters);

@@ -14,10 +14,10 @@
 /* Stay with an input for four transfers, as after reset, to save on ID changes. */
 #define HOLD_TIME		3
 
-static int funnel_set_ports(struct cs_component *comp, u8 inputs, u8 outputs)
+static int funnel_set_ports(struct cs_component *comp, unsigned int ports)
 {
 	cs_write(comp, FUNNEL_CTRL, FIELD_PREP(FUNNEL_CTRL_HOLD, HOLD_TIME) |
-				    FIELD_PREP(FUNNEL_CTRL_PORTS, inputs));
+				    FIELD_PREP(FUNNEL_CTRL_PORTS, ports));
 	return 0;
 }
 
@@ -27,7 +27,7 @@ static int funnel_claim(struct cs_component *comp)
 
 	if (err)
 		return err;
-	funnel_set_ports(comp, 0, 0);
+	funnel_set_ports(comp, 0);
 	cs_write(comp, FUNNEL_PRIORITY, 0);
 	return 0;
 }

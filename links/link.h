@@ -10,12 +10,13 @@
 
 /**
  * struct cs_link_ops - a link's operations, all required
- * @set_ports: open exactly the ports in the masks @inputs and @outputs. Called
- *	when either mask changes, with the component's lock held and interrupts
- *	off. Closing always takes effect; opening may fail with -ETIMEDOUT.
+ * @set_ports: open exactly the ports in the mask @ports: outputs if the link
+ *	has several, and otherwise inputs. Called when that changes, with
+ *	cs_path_lock held and interrupts off. Closing always takes effect;
+ *	opening may fail with -ETIMEDOUT.
  */
 struct cs_link_ops {
-	int (*set_ports)(struct cs_component *comp, u8 inputs, u8 outputs);
+	int (*set_ports)(struct cs_component *comp, unsigned int ports);
 };
 
 extern struct amba_driver cs_funnel_driver;

@@ -16,14 +16,14 @@ struct replicator {
 	u32 filter[NR_OUTPUTS];
 };
 
-static int replicator_set_ports(struct cs_component *comp, u8 inputs, u8 outputs)
+static int replicator_set_ports(struct cs_component *comp, unsigned int ports)
 {
 	struct replicator *replicator = container_of(comp, struct replicator, comp);
 	unsigned int port;
 
 	for (port = 0; port < NR_OUTPUTS; port++)
 		cs_update(comp, REPLICATOR_IDFILTER(port), &replicator->filter[port],
-			  outputs & BIT(port) ? IDFILTER_PASS_ALL : IDFILTER_DROP_ALL);
+			  ports & BIT(port) ? IDFILTER_PASS_ALL : IDFILTER_DROP_ALL);
 	return 0;
 }
 
@@ -36,7 +36,7 @@ static int replicator_claim(struct cs_component *comp)
 		return err;
 	/* It may have lost power, and then passes everything. */
 	memset32(replicator->filter, IDFILTER_PASS_ALL, NR_OUTPUTS);
-	return replicator_set_ports(comp, 0, 0);
+	return replicator_set_ports(comp, 0);
 }
 
 static const struct cs_link_ops replicator_link = { .set_ports = replicator_set_ports };

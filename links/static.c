@@ -16,7 +16,7 @@ static void static_disclaim(struct cs_component *comp)
 {
 }
 
-static int static_set_ports(struct cs_component *comp, u8 inputs, u8 outputs)
+static int static_set_ports(struct cs_component *comp, unsigned int ports)
 {
 	return 0;
 }

@@ -7,7 +7,7 @@
 #include <linux/stringhash.h>
 
 #include "core/component.h"
-#include "core/frames.h"
+#include "core/sorter.h"
 
 /**
  * struct cs_sink_ops - capture into the sink's own memory; all required

@@ -97,16 +97,15 @@ const struct cs_sink_ops tmc_fifo_ops = {
 	.stop = fifo_stop,
 };
 
-static int etf_set_ports(struct cs_component *comp, u8 inputs, u8 outputs)
+static int etf_set_ports(struct cs_component *comp, unsigned int ports)
 {
 	struct tmc *tmc = to_tmc(comp->sink);
-	u32 status;
 
-	if (inputs)
+	if (ports)
 		return fifo_enable(tmc, TMC_MODE_HARDWARE_FIFO);
 	/* If it is still unsettled, it was never enabled. */
 	if (!tmc->unsettled)
-		tmc_disable(tmc, !tmc_flush_and_stop(tmc, &status));
+		tmc_disable(tmc, tmc_flush_and_stop(tmc) & TMC_STS_READY);
 	return 0;
 }
 

@@ -31,14 +31,11 @@ int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode)
 	return 0;
 }
 
-/* Return the error that @status, a value of STS, means for what is in memory. */
-int etr_check(struct etr *etr, u32 status)
+/* Report that STS has MemErr. Returns -EIO. Any context. */
+int etr_bus_error(struct etr *etr)
 {
-	if (status & TMC_STS_MEM_ERR) {
-		cs_fault(&etr->tmc.sink.comp, "bus error while writing trace to memory");
-		return -EIO;
-	}
-	return status & TMC_STS_FULL ? -EOVERFLOW : 0;
+	cs_fault(&etr->tmc.sink.comp, "bus error while writing trace to memory");
+	return -EIO;
 }
 
 /*
@@ -135,10 +132,9 @@ static int etr_collect(struct cs_sink *sink)
 static int etr_stop(struct cs_sink *sink)
 {
 	struct etr *etr = to_etr(sink);
-	u32 status, level;
-	int err;
+	u32 status = tmc_flush_and_stop(&etr->tmc), level;
+	int err = status & TMC_STS_READY ? etr_check(etr, status) : -ETIMEDOUT;
 
-	err = tmc_flush_and_stop(&etr->tmc, &status) ?: etr_check(etr, status);
 	if (!err) {
 		level = cs_read(&sink->comp, TMC_RWP) - lower_32_bits(etr->dma);
 		if (level >= sink->consumed && level <= sink->capacity)

@@ -31,8 +31,8 @@
  * @size: the window's size
  * @owned_from: from this position...
  * @owned_to: ...to this one, the ring has been handed to the device
- * @nr_mapped: entries in @pages
- * @pages: bus address of each page
+ * @nr_mapped: how many pages are
+ * @entries: for each block of the ring, ready to be copied to @table
  */
 struct etr_sg {
 	const struct cs_ring *ring;
@@ -41,20 +41,30 @@ struct etr_sg {
 	unsigned long start, size;
 	unsigned long owned_from, owned_to;
 	unsigned long nr_mapped;
-	dma_addr_t pages[];
+	__le32 entries[];
 };
 
+static unsigned long block_of(const struct etr_sg *sg, unsigned long pos)
+{
+	return (pos & (sg->ring->size - 1)) / CS_RING_BLOCK;
+}
+
+/* The bus address of the block at @pos. */
 static dma_addr_t bus_address(const struct etr_sg *sg, unsigned long pos)
 {
-	return sg->pages[cs_ring_page(sg->ring, pos)] + pos % PAGE_SIZE;
+	return (dma_addr_t)(le32_to_cpu(sg->entries[block_of(sg, pos)]) - ENTRY_MORE) << ENTRY_SHIFT;
+}
+
+static void unmap_page(struct device *dev, dma_addr_t dma)
+{
+	/* Each capture has been synchronised, and the CPU has written there since. */
+	dma_unmap_page_attrs(dev, dma, PAGE_SIZE, DMA_FROM_DEVICE, DMA_ATTR_SKIP_CPU_SYNC);
 }
 
 static void sg_free(struct device *dev, struct etr_sg *sg)
 {
-	/* Each capture has been synchronised, and the CPU has written there since. */
 	while (sg->nr_mapped)
-		dma_unmap_page_attrs(dev, sg->pages[--sg->nr_mapped], PAGE_SIZE, DMA_FROM_DEVICE,
-				     DMA_ATTR_SKIP_CPU_SYNC);
+		unmap_page(dev, bus_address(sg, --sg->nr_mapped * PAGE_SIZE));
 	if (sg->table)
 		dma_free_coherent(dev, TABLE_SIZE, sg->table, sg->table_dma);
 	kvfree(sg);
@@ -62,16 +72,22 @@ static void sg_free(struct device *dev, struct etr_sg *sg)
 
 static int map_pages(struct device *dev, struct etr_sg *sg)
 {
-	while (sg->nr_mapped < sg->ring->size / PAGE_SIZE) {
+	__le32 *entry = sg->entries;
+	unsigned long offset;
+
+	for (; sg->nr_mapped < sg->ring->size / PAGE_SIZE; sg->nr_mapped++) {
 		struct page *page = virt_to_page(sg->ring->pages[sg->nr_mapped]);
 		dma_addr_t dma = dma_map_page_attrs(dev, page, 0, PAGE_SIZE, DMA_FROM_DEVICE,
 						    DMA_ATTR_NO_WARN);
 
 		if (dma_mapping_error(dev, dma))
 			return -ENOMEM;
-		sg->pages[sg->nr_mapped++] = dma;
-		if (dma > ENTRY_REACH || !IS_ALIGNED(dma, CS_RING_BLOCK))
+		if (dma + PAGE_SIZE - 1 > ENTRY_REACH || !IS_ALIGNED(dma, CS_RING_BLOCK)) {
+			unmap_page(dev, dma);
 			return -ERANGE;
+		}
+		for (offset = 0; offset < PAGE_SIZE; offset += CS_RING_BLOCK)
+			*entry++ = cpu_to_le32((dma + offset) >> ENTRY_SHIFT | ENTRY_MORE);
 		cond_resched();
 	}
 	return 0;
@@ -86,7 +102,7 @@ static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 	if (ring->size > MAX_BOUNCED && dma_max_mapping_size(dev) != SIZE_MAX)
 		return -E2BIG;
 
-	sg = kvzalloc(struct_size(sg, pages, ring->size / PAGE_SIZE), GFP_KERNEL);
+	sg = kvzalloc(struct_size(sg, entries, ring->size / CS_RING_BLOCK), GFP_KERNEL);
 	if (!sg)
 		return -ENOMEM;
 	sg->ring = ring;
@@ -114,11 +130,12 @@ static void sg_unmap(struct cs_sink *sink)
 	etr->sg = NULL;
 }
 
-static void give_to_device(struct device *dev, struct etr_sg *sg, unsigned long from,
-			   unsigned long to)
+/* @from is at the start of a block. */
+static inline void give_to_device(struct device *dev, struct etr_sg *sg, unsigned long from,
+				  unsigned long to)
 {
 	for (; (long)(to - from) > 0; from += CS_RING_BLOCK)
-		dma_sync_single_for_device(dev, bus_address(sg, from), CS_RING_BLOCK,
+		dma_sync_single_for_device(dev, bus_address(sg, from), min(to - from, CS_RING_BLOCK),
 					   DMA_FROM_DEVICE);
 }
 
@@ -144,13 +161,13 @@ static void give_window(struct device *dev, struct etr_sg *sg)
 
 static void fill_table(struct etr_sg *sg)
 {
-	unsigned int count = sg->size / CS_RING_BLOCK, i;
+	unsigned long count = sg->size / CS_RING_BLOCK, first = block_of(sg, sg->start);
+	unsigned long before_wrap = min(count, sg->ring->size / CS_RING_BLOCK - first);
+	dma_addr_t last = bus_address(sg, sg->start + sg->size - CS_RING_BLOCK);
 
-	for (i = 0; i < count; i++) {
-		u32 block = bus_address(sg, sg->start + i * CS_RING_BLOCK) >> ENTRY_SHIFT;
-
-		sg->table[i] = cpu_to_le32(block | (i + 1 < count ? ENTRY_MORE : ENTRY_LAST));
-	}
+	memcpy(sg->table, sg->entries + first, before_wrap * sizeof(__le32));
+	memcpy(sg->table + before_wrap, sg->entries, (count - before_wrap) * sizeof(__le32));
+	sg->table[count - 1] = cpu_to_le32(last >> ENTRY_SHIFT | ENTRY_LAST);
 }
 
 static int sg_start(struct cs_sink *sink, unsigned long pos, size_t size)
@@ -181,7 +198,7 @@ static ssize_t take_to(struct device *dev, struct etr_sg *sg, u64 rwp)
 
 		if (used)
 			dma_sync_single_for_cpu(dev, block, used, DMA_FROM_DEVICE);
-		sg->owned_from += CS_RING_BLOCK;
+		sg->owned_from += used;
 		if (used < CS_RING_BLOCK)
 			return size + round_down(used, CS_FRAME_SIZE);
 	}
@@ -192,10 +209,9 @@ static ssize_t sg_stop(struct cs_sink *sink)
 {
 	struct cs_component *comp = &sink->comp;
 	struct etr *etr = to_etr(sink);
-	ssize_t size;
-	u32 status;
+	u32 status = tmc_flush_and_stop(&etr->tmc);
+	ssize_t size = status & TMC_STS_READY ? etr_check(etr, status) : -ETIMEDOUT;
 
-	size = tmc_flush_and_stop(&etr->tmc, &status) ?: etr_check(etr, status);
 	if (!size)
 		size = take_to(comp->parent, etr->sg,
 			       cs_read(comp, TMC_RWP) | (u64)cs_read(comp, TMC_RWPHI) << 32);

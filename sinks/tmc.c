@@ -5,8 +5,6 @@
 #include "core/log.h"
 #include "sinks/tmc.h"
 
-#define FFCR_FORMATTED	(TMC_FFCR_FORMAT | TMC_FFCR_TRIGGERS)
-
 static int wait_ready(const struct cs_component *comp, u32 *status)
 {
 	return readl_poll_timeout_atomic(comp->base + TMC_STS, *status, *status & TMC_STS_READY,
@@ -31,7 +29,7 @@ int tmc_claim(struct cs_component *comp)
 
 	tmc->unsettled = false;
 	tmc->mode = TMC_MODE_CIRCULAR;
-	tmc->ffcr = FFCR_FORMATTED | TMC_FFCR_STOP_ON_FL;
+	tmc->ffcr = TMC_FFCR_FORMATTED | TMC_FFCR_STOP_ON_FL;
 	cs_write(comp, TMC_MODE, tmc->mode);
 	cs_write(comp, TMC_FFCR, tmc->ffcr);
 	cs_write(comp, TMC_TRG, 0);
@@ -47,38 +45,15 @@ int tmc_timed_out(struct tmc *tmc)
 	return -ETIMEDOUT;
 }
 
-/* Make sure that it is Disabled, before programming it. Returns 0 or -ETIMEDOUT. */
-int tmc_settle(struct tmc *tmc)
+/* Wait for Stopped or Disabled. Returns STS, which lacks TMC_STS_READY after a time-out. */
+u32 tmc_wait_ready(struct tmc *tmc)
 {
 	u32 status;
 
-	lockdep_assert_held(&tmc->sink.comp.lock);
-	if (tmc->unsettled && wait_ready(&tmc->sink.comp, &status))
-		return tmc_timed_out(tmc);
-	tmc->unsettled = false;
-	return 0;
-}
-
-/* From Disabled to Running in @mode. */
-void tmc_enable(struct tmc *tmc, u32 mode)
-{
-	struct cs_component *comp = &tmc->sink.comp;
-
-	lockdep_assert_held(&comp->lock);
-	cs_update(comp, TMC_MODE, &tmc->mode, mode);
-	/* Not relaxed: an ETR is about to read its table from memory. */
-	writel(TMC_CTL_CAPTURE, comp->base + TMC_CTL);
-}
-
-/* Start a flush of all that lies upstream, which ends in Stopped if @stop. */
-void tmc_request_flush(struct tmc *tmc, bool stop)
-{
-	struct cs_component *comp = &tmc->sink.comp;
-
-	lockdep_assert_held(&comp->lock);
-	/* StopOnFl counts only if an earlier write than the flush set it. */
-	cs_update(comp, TMC_FFCR, &tmc->ffcr, FFCR_FORMATTED | (stop ? TMC_FFCR_STOP_ON_FL : 0));
-	cs_write(comp, TMC_FFCR, tmc->ffcr | TMC_FFCR_FLUSH);
+	tmc_assert_locked(tmc);
+	if (wait_ready(&tmc->sink.comp, &status))
+		tmc_timed_out(tmc);
+	return status;
 }
 
 /* Flush and keep Running. Returns 0 or -ETIMEDOUT. */
@@ -88,21 +63,6 @@ int tmc_flush(struct tmc *tmc)
 	if (cs_poll(&tmc->sink.comp, TMC_FFCR, TMC_FFCR_FLUSH, 0, TMC_TIMEOUT_US))
 		return tmc_timed_out(tmc);
 	return 0;
-}
-
-/* From Running to Stopped, leaving STS in @status. Returns 0 or -ETIMEDOUT. */
-int tmc_flush_and_stop(struct tmc *tmc, u32 *status)
-{
-	tmc_request_flush(tmc, true);
-	return wait_ready(&tmc->sink.comp, status) ? tmc_timed_out(tmc) : 0;
-}
-
-/* To Disabled. Unless it has @stopped, that loses what it holds and takes time. */
-void tmc_disable(struct tmc *tmc, bool stopped)
-{
-	lockdep_assert_held(&tmc->sink.comp.lock);
-	cs_write(&tmc->sink.comp, TMC_CTL, 0);
-	tmc->unsettled = !stopped;
 }
 
 /* cs_sink_ops::level, in whole frames. */

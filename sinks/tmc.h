@@ -5,7 +5,8 @@
  *   Disabled --CTL=1--> Running --flush with StopOnFl--> Stopped --CTL=0--> Disabled
  *
  * It is programmed only while Disabled, and discards its input unless Running.
- * Unless they say otherwise, the functions here need the component's lock.
+ * Unless they say otherwise, the functions here need the component's lock, or
+ * cs_path_lock for an ETF that is a link.
  */
 #ifndef CS_TMC_H
 #define CS_TMC_H
@@ -41,6 +42,7 @@
 #define TMC_FFCR		0x304
 #define  TMC_FFCR_FORMAT	BIT(0)
 #define  TMC_FFCR_TRIGGERS	BIT(1)
+#define  TMC_FFCR_FORMATTED	(TMC_FFCR_FORMAT | TMC_FFCR_TRIGGERS)
 #define  TMC_FFCR_FLUSH		BIT(6)
 #define  TMC_FFCR_STOP_ON_FL	BIT(12)
 #define TMC_PSCR		0x308
@@ -104,16 +106,66 @@ static inline struct etr *to_etr(struct cs_sink *sink)
 	return container_of(sink, struct etr, tmc.sink);
 }
 
+#define tmc_assert_locked(tmc) \
+	lockdep_assert(lockdep_is_held(&(tmc)->sink.comp.lock) || lockdep_is_held(&cs_path_lock))
+
 /* tmc.c */
 int tmc_claim(struct cs_component *comp);
-int tmc_settle(struct tmc *tmc);
-void tmc_enable(struct tmc *tmc, u32 mode);
-void tmc_request_flush(struct tmc *tmc, bool stop);
+u32 tmc_wait_ready(struct tmc *tmc);
 int tmc_flush(struct tmc *tmc);
-int tmc_flush_and_stop(struct tmc *tmc, u32 *status);
 int tmc_timed_out(struct tmc *tmc);
-void tmc_disable(struct tmc *tmc, bool stopped);
 size_t tmc_level(struct cs_sink *sink);
+
+/* Make sure that it is Disabled, before programming it. Returns 0 or -ETIMEDOUT. */
+static inline int tmc_settle(struct tmc *tmc)
+{
+	tmc_assert_locked(tmc);
+	if (unlikely(tmc->unsettled))
+		tmc->unsettled = !(tmc_wait_ready(tmc) & TMC_STS_READY);
+	return tmc->unsettled ? -ETIMEDOUT : 0;
+}
+
+/* From Disabled to Running in @mode. */
+static inline void tmc_enable(struct tmc *tmc, u32 mode)
+{
+	struct cs_component *comp = &tmc->sink.comp;
+
+	tmc_assert_locked(tmc);
+	cs_update(comp, TMC_MODE, &tmc->mode, mode);
+	/* Not relaxed: an ETR is about to read its table from memory. */
+	writel(TMC_CTL_CAPTURE, comp->base + TMC_CTL);
+}
+
+/* Start a flush of all that lies upstream, which ends in Stopped if @stop. */
+static inline void tmc_request_flush(struct tmc *tmc, bool stop)
+{
+	struct cs_component *comp = &tmc->sink.comp;
+
+	tmc_assert_locked(tmc);
+	/* StopOnFl counts only if an earlier write than the flush set it. */
+	cs_update(comp, TMC_FFCR, &tmc->ffcr,
+		  TMC_FFCR_FORMATTED | (stop ? TMC_FFCR_STOP_ON_FL : 0));
+	cs_write(comp, TMC_FFCR, tmc->ffcr | TMC_FFCR_FLUSH);
+}
+
+/* From Running to Stopped. Returns STS, which lacks TMC_STS_READY after a time-out. */
+static inline u32 tmc_flush_and_stop(struct tmc *tmc)
+{
+	u32 status;
+
+	tmc_request_flush(tmc, true);
+	/* Not relaxed: what an ETR wrote is about to be read. */
+	status = readl(tmc->sink.comp.base + TMC_STS);
+	return likely(status & TMC_STS_READY) ? status : tmc_wait_ready(tmc);
+}
+
+/* To Disabled. Unless it has @stopped, that loses what it holds and takes time. */
+static inline void tmc_disable(struct tmc *tmc, bool stopped)
+{
+	tmc_assert_locked(tmc);
+	cs_write(&tmc->sink.comp, TMC_CTL, 0);
+	tmc->unsettled = !stopped;
+}
 
 /* tmc-etf.c */
 extern const struct cs_kind tmc_etb_kind, tmc_etf_kind;
@@ -123,8 +175,16 @@ extern const struct cs_sink_ops tmc_fifo_ops;
 extern const struct cs_kind tmc_etr_kind;
 extern const struct cs_sink_ops tmc_etr_ops;
 int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode);
-int etr_check(struct etr *etr, u32 status);
+int etr_bus_error(struct etr *etr);
 bool etr_is_quiet(struct etr *etr);
+
+/* Return the error that @status, a value of STS, means for what is in memory. */
+static inline int etr_check(struct etr *etr, u32 status)
+{
+	if (unlikely(status & TMC_STS_MEM_ERR))
+		return etr_bus_error(etr);
+	return status & TMC_STS_FULL ? -EOVERFLOW : 0;
+}
 
 /* tmc-sg.c */
 extern const struct cs_in_place_ops tmc_sg_ops;

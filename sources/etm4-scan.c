@@ -6,91 +6,218 @@
  * (eleven 00, then 80) cannot be mistaken. So the packet counts if it is next to
  * an A-sync, or is the last thing that the tracer sent.
  *
+ * However it is framed, an A-sync covers five odd bytes in a row, and those are
+ * never IDs. So one odd byte in five is probed, and little else is read.
+ *
  * Pure logic: any context, no lock.
  */
+#include <linux/bitops.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 
 #include "core/frames.h"
 #include "sources/etm4-config.h"
 
 #define OVERFLOW	0x05
-#define ASYNC_ZEROS	11
-#define ASYNC_END	0x80
+#define EVEN_MASK	(0xff * CS_EVEN_BYTES)
+#define EACH_BYTE	0x0101010101010101ULL
 
-/* The last byte that was not zero, if it ended one of these packets. */
-enum mark {
-	MARK_NONE,
-	MARK_ASYNC,
-	MARK_OVERFLOW,
+/* Both packets lie within this of any of the A-sync's zeros, or of padding amid them. */
+#define REACH		(2UL * CS_FRAME_SIZE)
+#define MAX_WINDOW	(2 * REACH + CS_FRAME_SIZE)
+
+static const u8 overflow_then_sync[] = { 0x00, OVERFLOW, [13] = 0x80 };
+static const u8 sync_then_overflow[] = { [11] = 0x80, 0x00, OVERFLOW };
+
+struct record {
+	const struct cs_ring *ring;
+	unsigned long pos;
+	unsigned long size;
 };
 
-struct scan {
-	enum mark mark;
-	unsigned int zeros;
-	u8 id;
-};
-
-static bool scan_byte(struct scan *scan, u8 byte)
+/* Put the source's bytes in @frame at @to, which has room for 16. Returns their end. */
+static u8 *unframe(struct cs_frame frame, bool *ours, u8 *to)
 {
-	enum mark before = scan->mark;
-	unsigned int zeros = scan->zeros;
+	u8 data[CS_FRAME_SIZE];
+	unsigned int slot;
 
-	if (!byte) {
-		scan->zeros++;
-		return false;
+	if (!cs_frame_has_id(frame)) {
+		cs_frame_store(to, cs_frame_decode(frame));
+		return *ours ? to + CS_FRAME_DATA : to;
 	}
 
-	scan->zeros = 0;
-	scan->mark = MARK_NONE;
-	if (byte == OVERFLOW && zeros) {
-		scan->mark = MARK_OVERFLOW;
-		return before == MARK_ASYNC && zeros == 1;
+	cs_frame_store(data, cs_frame_decode(frame));
+	for (slot = 0; slot <= CS_LAST_SLOT; slot += 2) {
+		bool odd_is_ours = *ours;
+
+		if (cs_frame_is_id(frame, slot)) {
+			*ours = cs_id_is_source(data[slot] >> 1);
+			if (!cs_frame_is_late(frame, slot))
+				odd_is_ours = *ours;
+		} else if (*ours) {
+			*to++ = data[slot];
+		}
+		if (odd_is_ours && slot < CS_LAST_SLOT)
+			*to++ = data[slot + 1];
 	}
-	if (byte == ASYNC_END && zeros >= ASYNC_ZEROS) {
-		scan->mark = MARK_ASYNC;
-		return before == MARK_OVERFLOW && zeros == ASYNC_ZEROS;
+	return to;
+}
+
+/* Whether any byte of @frame is OVERFLOW. Its last counts too, which does no harm. */
+static inline bool is_suspect(struct cs_frame frame)
+{
+	struct cs_frame data = cs_frame_decode(frame);
+	u64 low = data.low ^ OVERFLOW * EACH_BYTE, high = data.high ^ OVERFLOW * EACH_BYTE;
+
+	return (((low - EACH_BYTE) & ~low) | ((high - EACH_BYTE) & ~high)) & 0x80 * EACH_BYTE;
+}
+
+static inline struct cs_frame frame_at(const struct record *record, unsigned long offset)
+{
+	return cs_frame_load(cs_ring_at(record->ring, record->pos + offset));
+}
+
+static noinline bool search(const struct record *record, unsigned long from, unsigned long to)
+{
+	const size_t length = sizeof(overflow_then_sync);
+	u8 bytes[MAX_WINDOW + CS_FRAME_SIZE], *end = bytes, *at;
+	unsigned long offset;
+	bool ours = true;
+
+	for (offset = from; offset < to; offset += CS_FRAME_SIZE)
+		end = unframe(frame_at(record, offset), &ours, end);
+	for (at = bytes + 1; at < end && (at = memchr(at, OVERFLOW, end - at)); at++) {
+		if (at[-1])
+			continue;
+		if ((at + 1 == end && to == record->size) ||
+		    (at - 1 + length <= end && !memcmp(at - 1, overflow_then_sync, length)) ||
+		    (at + 1 >= bytes + length && !memcmp(at + 1 - length, sync_then_overflow, length)))
+			return true;
 	}
 	return false;
 }
 
-static bool has_zero_byte(u64 word)
+/* Whether the frames between the offsets @from and @to tell of an overflow. */
+static inline bool examine(const struct record *record, unsigned long from, unsigned long to)
 {
-	return (word - 0x0101010101010101ULL) & ~word & 0x8080808080808080ULL;
+	unsigned long offset;
+
+	for (offset = from; offset < to; offset += CS_FRAME_SIZE)
+		if (is_suspect(frame_at(record, offset)))
+			return search(record, from, to);
+	return false;
 }
 
-/* A frame with no zero and no ID leaves a scan that is at rest as it is. */
-static bool is_dull(const struct scan *scan, const __le64 *frame)
+/* Whether the odd bytes one and two @steps from that at @offset are zero. */
+static bool has_zeros(const struct record *record, unsigned long offset, long step)
 {
-	return scan->mark == MARK_NONE && !scan->zeros && !cs_frame_has_id(frame) &&
-	       !has_zero_byte(le64_to_cpu(frame[0])) &&
-	       !has_zero_byte(le64_to_cpu(frame[1]) | 0xffULL << 56);
-}
-
-static bool scan_frame(struct scan *scan, const u8 *frame)
-{
-	struct cs_frame_bytes bytes;
 	unsigned int i;
 
-	scan->id = cs_frame_split(frame, scan->id, &bytes);
-	for (i = 0; i < bytes.count; i++)
-		if (cs_id_is_source(bytes.id[i]) && scan_byte(scan, bytes.data[i]))
+	for (i = 0; i < 2; i++) {
+		offset += step;
+		if (offset % CS_FRAME_SIZE == CS_FRAME_DATA)
+			offset += step;
+		if (offset >= record->size || *(u8 *)cs_ring_at(record->ring, record->pos + offset))
+			return false;
+	}
+	return true;
+}
+
+/* The odd byte at @offset is zero. */
+static noinline bool follow_up(const struct record *record, unsigned long offset)
+{
+	unsigned long frame = round_down(offset, CS_FRAME_SIZE);
+
+	return (has_zeros(record, offset, 2) || has_zeros(record, offset, -2)) &&
+	       examine(record, frame - min(frame, REACH),
+		       min(frame + CS_FRAME_SIZE + REACH, record->size));
+}
+
+static __always_inline bool probe(const struct record *record, const u8 *bytes,
+				  unsigned long offset, unsigned int n)
+{
+	return unlikely(!bytes[n]) && follow_up(record, offset + n);
+}
+
+static __always_inline bool probe_pair(const struct record *record, const u8 *bytes,
+				       unsigned long offset, unsigned int pair)
+{
+	unsigned int first = pair * 2 * CS_FRAME_SIZE;
+
+	return probe(record, bytes, offset, first + 1) || probe(record, bytes, offset, first + 11) ||
+	       probe(record, bytes, offset, first + CS_FRAME_SIZE + 7);
+}
+
+/* Probe the @size bytes at @offset, which lie in one block. */
+static bool probe_span(const struct record *record, unsigned long offset, unsigned long size)
+{
+	const u8 *bytes = cs_ring_at(record->ring, record->pos + offset), *end = bytes + size;
+	const long stride = 8 * CS_FRAME_SIZE;
+
+	for (; end - bytes >= stride; bytes += stride, offset += stride)
+		if (probe_pair(record, bytes, offset, 0) || probe_pair(record, bytes, offset, 1) ||
+		    probe_pair(record, bytes, offset, 2) || probe_pair(record, bytes, offset, 3))
+			return true;
+	for (; bytes < end; bytes += CS_FRAME_SIZE, offset += CS_FRAME_SIZE)
+		if (probe(record, bytes, offset, 3) || probe(record, bytes, offset, 11))
 			return true;
 	return false;
+}
+
+/* Return the offset at which the padding at the end of the record begins. */
+static unsigned long find_end(const struct record *record)
+{
+	const u64 nulls = CS_ID_BYTE(CS_ID_NULL) * CS_EVEN_BYTES;
+	unsigned long offset = record->size;
+
+	while (offset) {
+		struct cs_frame frame = frame_at(record, offset -= CS_FRAME_SIZE);
+		/* Adding 0xff to an even byte carries unless it is zero. */
+		u64 low = ~(((frame.low ^ nulls) & EVEN_MASK) + EVEN_MASK) >> 8 & CS_EVEN_BYTES;
+		u64 high = ~(((frame.high ^ nulls) & EVEN_MASK) + EVEN_MASK) >> 8 & CS_EVEN_BYTES;
+		unsigned int slot = CS_FRAME_SIZE;
+
+		if (low || high)
+			slot = low ? __ffs64(low) / 8 : 8 + __ffs64(high) / 8;
+		if (slot < CS_FRAME_SIZE && cs_frame_is_late(frame, slot))
+			return offset + slot + 2;
+		if (slot && (frame.low || frame.high))
+			return offset + slot;
+	}
+	return 0;
+}
+
+/* Whether the data in @frame, which ends before byte @end, may end in OVERFLOW. */
+static bool may_end_in_overflow(const u8 *frame, unsigned int end)
+{
+	if (end == CS_FRAME_SIZE && !(frame[CS_LAST_SLOT] & 1))
+		return frame[CS_LAST_SLOT] == (OVERFLOW & ~1);
+	return frame[min_t(unsigned int, end, CS_LAST_SLOT) - 1] == OVERFLOW;
 }
 
 /* cs_source_ops::overflowed */
 bool etm4_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size)
 {
-	struct scan scan = { .id = CS_ID_NULL };
-	unsigned long n, i;
+	struct record record = { ring, pos, size };
+	unsigned long end = find_end(&record), last = round_down(end - 1, CS_FRAME_SIZE), offset, n;
+	const u8 *frame;
 
-	for (; size; pos += n, size -= n) {
-		const void *frames = cs_ring_at(ring, pos);
+	if (!end)
+		return false;
+	record.size = last + CS_FRAME_SIZE;
 
-		n = cs_ring_span(pos, size);
-		for (i = 0; i < n; i += CS_FRAME_SIZE)
-			if (!is_dull(&scan, frames + i) && scan_frame(&scan, frames + i))
-				return true;
+	/* The first frame has the A-sync of the start, when the tracer was empty. */
+	for (offset = CS_FRAME_SIZE; offset < last; offset += n) {
+		n = cs_ring_span(pos + offset, last - offset);
+		if (probe_span(&record, offset, n))
+			return true;
 	}
-	return scan.mark == MARK_OVERFLOW && !scan.zeros;
+
+	frame = cs_ring_at(ring, pos + last);
+	end -= last;
+	if (last && ((end > 3 && probe(&record, frame, last, 3)) ||
+		     (end > 11 && probe(&record, frame, last, 11))))
+		return true;
+	return may_end_in_overflow(frame, end) &&
+	       search(&record, last - min(last, REACH), record.size);
 }

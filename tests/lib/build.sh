@@ -3,14 +3,18 @@
 #
 # What the tests and the linters need built or fetched, besides the board.
 
-pure_sources=(core/{frames,ring,route}.c sources/etm4-{config,scan}.c)
+pure_sources=(core/{ring,route,sorter,writer}.c sources/etm4-{config,scan}.c)
+
+stub_headers() {
+	mkdir linux
+	touch linux/{bitfield,bitops,bits,compiler,minmax,mm,string,unaligned}.h
+}
 
 # One program for each page size: unit-12 has 4 KiB pages.
 make_unit() {
 	local shift
 
-	mkdir linux
-	touch linux/{bitfield,bits,minmax,mm}.h
+	stub_headers
 	for shift in 12 14; do
 		gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all \
 			-fno-strict-aliasing -no-pie -DPAGE_SHIFT="$shift" -I . -I "$top" \
@@ -22,6 +26,31 @@ make_unit() {
 need_unit() {
 	need_tools
 	unit=$(cached unit "the unit tests" "$tools $(digest tests/unit core sources)" make_unit)
+}
+
+# With those of the kernel's compiler options that change the code.
+make_sort() {
+	stub_headers
+	aarch64-linux-gnu-gcc -O2 -static "${strict[@]}" -mgeneral-regs-only -fno-strict-aliasing \
+		-fno-strict-overflow -fconserve-stack -fno-omit-frame-pointer -ffixed-x18 -DPAGE_SHIFT=12 \
+		-I . -I "$top" -include "$top/tests/unit/kernel.h" -o sort \
+		"$top"/{tests/bench/sort.c,core/{sorter,writer}.c}
+}
+
+need_sort() {
+	need_tools
+	sort=$(cached sort "the sorter's benchmark" \
+		"$tools $(digest tests/bench/sort.c tests/unit core)" make_sort)/sort
+}
+
+make_profile() {
+	gcc -O2 -g "${strict[@]}" -o profile "$top"/tests/{profile/*.c,exact/{execution,util}.c}
+}
+
+need_profile() {
+	need_tools
+	profile=$(cached profile "the instruction counter" \
+		"$tools $(digest tests/{profile,exact} vboard/plugin/record.h)" make_profile)/profile
 }
 
 make_guest_tools() {

@@ -39,9 +39,9 @@ clean_up() {
 	vboard-ctl record stop 2>/dev/null || true
 	dmesg --read-clear --notime --level=err,warn,notice >&2
 	same "$(vboard-ctl violations)" ''
+	vboard-ctl set settle 3
 	[[ $driver == cs_etm ]] || return 0
 
-	vboard-ctl set settle 3
 	echo "$default_rate" >"$trace_rate"
 	same "$(</sys/module/cs_etm/refcnt) $(open_paths)" '0 '
 	same "$(vboard-ctl state | grep -E '\.(claim [^0]|locked 0)' || true)" ''
@@ -129,7 +129,32 @@ counting() {
 	done >counters
 }
 
+# profiled COMMAND...: run it under a record for count_instructions.
+profiled() {
+	[[ -e ../symbols ]] || grep ' [tT] ' /proc/kallsyms | sort >../symbols
+	watched masks "$@"
+}
+
+# Print how many register accesses there have been.
+accesses() {
+	vboard-ctl stats | sed -n 's/^mmio.total //p'
+}
+
 # Print our kernel messages since the last call.
 messages() {
 	dmesg --read-clear --notime | sed -n 's/^cs_etm: //p'
+}
+
+# accesses_per_slice FUNCTION: it takes a number of slices. Print what each further one costs.
+accesses_per_slice() {
+	local start short long
+
+	vboard-ctl set settle 0
+	taskset -pc 0 $BASHPID >/dev/null
+	start=$(accesses)
+	"$1" 200
+	short=$(($(accesses) - start))
+	"$1" 1200
+	long=$(($(accesses) - start - short))
+	printf '%d.%d\n' $(((long - short + 50) / 1000)) $(((long - short + 50) / 100 % 10))
 }

@@ -55,7 +55,34 @@ decoded_by_perf() {
 		wc -l) * SAMPLE))
 }
 
+# figure NAME VALUE: a result of the benchmark, for this machine's driver and board.
+figure() {
+	note "$1 $2"
+	echo "$driver ${board%.dts} $1 $2" >>"${FIGURES-/dev/null}"
+}
+
+# count_instructions ARG...: load the figures of profile for run.rec, with $add_* and $del_*
+# for those callbacks. $in_driver is all that ran in them and in the driver's interrupts.
+count_instructions() {
+	local entries=(etm_event_add etm_event_del)
+
+	[[ $driver == mainline ]] || entries=(cs_event_add cs_event_del expire attend)
+	"$profile" "$@" run.rec ../symbols "${entries[@]}" | sed -E 's/^(etm|cs)_event_//' >counts
+	load counts
+	in_driver=$((add_total + del_total + ${expire_total-0} + ${attend_total-0}))
+}
+
 # symbol FILE NAME: print its address and size as exact wants a range.
 symbol() {
 	aarch64-linux-gnu-nm -S "$scratch/bin/$1" | awk -v name="$2" '$4 == name { print "0x" $1 "+0x" $2 }'
+}
+
+# ratio PART WHOLE: print it to two decimals.
+ratio() {
+	awk -v part="$1" -v whole="$2" 'BEGIN { printf "%.2f\n", part / whole }'
+}
+
+# percent PART WHOLE: print it to one.
+percent() {
+	awk -v part="$1" -v whole="$2" 'BEGIN { printf "%.1f\n", 100 * part / whole }'
 }

@@ -3,7 +3,7 @@
 #
 # Running cases on a machine of tests/machines, which is booted once for them all.
 
-declare -A case_timeout=([quick]=600 [long]=3600)
+declare -A case_timeout=([quick]=600 [long]=3600 [bench]=1800)
 
 # select_machine LINE
 select_machine() {
@@ -32,9 +32,12 @@ cases_of() (
 )
 
 boot() {
+	# A name such as 32x3.dts asks for a board with so many CPUs and hops.
+	[[ ! $board =~ ^([0-9]+)x([0-9]+)\.dts$ ]] ||
+		"$top/tests/bench/board" "${BASH_REMATCH[@]:1}" >"$home/$board"
 	rm -f "$home"/{commands,replies}
 	mkfifo "$home"/{commands,replies}
-	(cd "$scratch" && exec "$top/vboard/run" "${machine_options[@]}" --timeout 0 \
+	(cd "$scratch" && exec "$top/vboard/run" "${machine_options[@]/#*.dts/$home/$board}" --timeout 0 \
 		--console "$home/console" -- bash tests/lib/serve "$board" "$driver" "$icount" "$tier") \
 		<"$home/commands" >"$home/replies" 2>"$home/errors" &
 	board_pid=$!
@@ -108,7 +111,7 @@ run_case() {
 	if [[ $verdict == 'not ok' ]]; then
 		notes=$(tail -n 12 "$dir/log" | cut -c-300 | sed 's/^/    | /')
 	else
-		rm -rf "$dir"
+		[[ ${KEEP-} ]] || rm -rf "$dir"
 	fi
 	echo "$verdict $name" >>"$scratch/results"
 	echo "$verdict $name ($((SECONDS - began)) s)${notes:+$'\n'$notes}"

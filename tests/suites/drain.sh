@@ -12,11 +12,9 @@ rounds=$((laps * AUX / 3))
 
 # note_share NAME: note the share of what ran that stock perf decodes, and leave the count in $decoded.
 note_share() {
-	local share
-
 	decoded=$(decoded_by_perf "$1")
-	share=$(((decoded * 1000 + instructions_executed / 2) / instructions_executed))
-	note "$1: perf decodes $decoded of $instructions_executed instructions, $((share / 10)).$((share % 10))%"
+	note "$1: perf decodes $decoded of $instructions_executed instructions," \
+		"$(percent "$decoded" "$instructions_executed")%"
 }
 
 # is_whole NAME

@@ -33,7 +33,7 @@ trace_late() {
 
 variants_ranges_in_a_library=("${modes[@]}")
 guest_ranges_in_a_library() {
-	trace_late "$1" 'filter step @ LIB, filter work #g @ LIB'
+	trace_late "$1" 'filter step @ LIB, filter work #1 @ LIB'
 }
 
 host_ranges_in_a_library() {
@@ -43,7 +43,7 @@ host_ranges_in_a_library() {
 
 variants_start_and_stop=("${modes[@]}")
 guest_start_and_stop() {
-	trace_late "$1" 'start begin #g @ LIB, stop end #g @ LIB'
+	trace_late "$1" 'start begin #1 @ LIB, stop end #1 @ LIB'
 }
 
 host_start_and_stop() {

@@ -26,16 +26,23 @@ host_sink_out_of_reach() {
 
 # The static replicator sends CPU 0's trace and CPU 1's to both sinks.
 together() {
+	local round
+
 	open_gate
+	record etr -e cs_etm/@tmc_etr0/u taskset -c 1 sh -c 'exec threads -w -p 100 1 40000 >&7 <&8' &
+	await 1
 	taskset -pc 0 $BASHPID
 	record etb -e cs_etm/@tmc_etb0/u --per-thread sh -c "
-		echo >&7; while [ ! -e $spool/stop ]; do :; done" &
-	await 1
-	taskset -pc 1 $BASHPID
-	record etr -e cs_etm/@tmc_etr0/u sh -c "
-		for round in 1 2 3 4 5; do loop 60000; vboard-ctl state >state\$round; done
-		: >$spool/stop"
+		echo >&8; while [ ! -e $spool/stop ]; do :; done" &
+	taskset -pc 2 $BASHPID
+	for ((round = 0; round < 10; round++)); do
+		until grep -qs '22040000.enabled 1' "$spool/state$round"; do
+			vboard-ctl state >"$spool/state$round"
+		done
+	done
+	touch "$spool/stop"
 	wait_all
+	cp "$spool"/state? .
 }
 
 guest_two_sinks_at_once() {

@@ -91,7 +91,7 @@ guest_aux_size() {
 
 host_aux_size() {
 	# One page cannot hold the burst of a program's start.
-	[[ $1 != 4K,* ]] || { compare perf --allow-gaps; holds 'instructions_lost < 200000'; }
+	[[ $1 != 4K,* ]] || { compare perf --allow-gaps; holds 'instructions_lost < instructions_executed / 5'; }
 	[[ $1 == 4K,* ]] || is_exact perf
 	[[ $1 == 256M,* ]] || holds "aux_bytes > 3 * $(numfmt --from=iec "${1%,*}")"
 }

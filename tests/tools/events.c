@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,10 +27,11 @@ static const char usage[] =
 	"  remap     map, trace and unmap, three times; print the bytes of each\n"
 	"  redirect  trace into another task's buffer, set up for other=SINKID; print the bytes\n"
 	"  outlive   close the event, and run COMMAND while its buffer is still mapped\n"
+	"  hold      map count=N buffers, one for each of N sleeping tasks, and run COMMAND\n"
 	"  dump      trace COMMAND, and write the whole AUX area to file=FILE\n";
 
 static struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
-static long pid, cpu = -1, aux_size = 1 << 20, other_sink;
+static long pid, cpu = -1, aux_size = 1 << 20, other_sink, count;
 static const char *filter, *file;
 static char **command;
 
@@ -49,7 +51,8 @@ static void set(const char *name, const char *text)
 		file = text;
 	else if (!strcmp(name, "other"))
 		other_sink = value;
-	else if (!SET(, pid) && !SET(, cpu) && !SET(, aux_size) && !SET(attr., config) &&
+	else if (!SET(, pid) && !SET(, cpu) && !SET(, aux_size) && !SET(, count) &&
+		 !SET(attr., config) &&
 		 !SET(attr., config1) && !SET(attr., config2) && !SET(attr., config3) &&
 		 !SET(attr., exclude_user) && !SET(attr., exclude_kernel) &&
 		 !SET(attr., exclude_idle) && !SET(attr., exclude_host) &&
@@ -202,6 +205,29 @@ static int job_outlive(void)
 	return finish_child(go);
 }
 
+static int job_hold(void)
+{
+	int go = start_child(), failed;
+	pid_t sleepers[count];
+
+	for (long i = 0; i < count; i++) {
+		pid = sleepers[i] = fork();
+		if (pid < 0)
+			err(1, "fork");
+		if (!pid) {
+			close(go);
+			pause();
+		}
+		if (aux_size)
+			map_buffer(open_event());
+	}
+	sleep(1);
+	failed = finish_child(go);
+	for (long i = 0; i < count; i++)
+		kill(sleepers[i], SIGKILL);
+	return failed;
+}
+
 static int job_dump(void)
 {
 	FILE *output = fopen(file ?: "", "w");
@@ -224,7 +250,7 @@ int main(int argc, char **argv)
 		int (*run)(void);
 	} jobs[] = {
 		{ "open", job_open }, { "remap", job_remap }, { "redirect", job_redirect },
-		{ "outlive", job_outlive }, { "dump", job_dump },
+		{ "outlive", job_outlive }, { "hold", job_hold }, { "dump", job_dump },
 	};
 	FILE *type = fopen("/sys/bus/event_source/devices/cs_etm/type", "r");
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ETMv4's register values, and the search for its Overflow packet. */
 
+#include <stdlib.h>
+
 #include "sources/etm4-config.h"
 #include "unit.h"
 
@@ -83,43 +85,89 @@ void test_etm4_view(void)
 	CHECK(view.victlr == (u32)open << 9);
 }
 
-static void send(struct cs_sorter *sorter, const u8 *data, size_t size)
+static void send_noise(struct bytes *trace)
 {
-	/* One byte a frame: our ID, the byte, and padding. */
-	while (size--) {
-		u64 frame[2] = { htole64(0x010021 | *data++ << 8) };
+	static const u8 address[] = { 0x9a, 0x00, 0x05, 0x40, 0x00 };
 
-		cs_sort(sorter, (u8 *)frame, sizeof(frame));
+	for (unsigned long n = 1 + below(1 + below(400)); n; n--) {
+		append(trace, address, below(20) ? 0 : sizeof(address));
+		append(trace, &(u8){ 0xc0 + below(64) }, 1);
 	}
 }
 
-static void send_atoms(struct cs_sorter *sorter)
+/* Frame @trace as a formatter might: it repeats the ID now and then, and pads the end. */
+static struct bytes format(struct bytes trace)
 {
-	for (unsigned long n = 1 + below(100); n; n--)
-		send(sorter, &(u8){ 0xc0 + below(64) }, 1);
+	unsigned long sparseness = 2UL << below(8);
+	struct bytes frames = { 0 };
+	bool padding = false;
+	size_t next = 0;
+
+	while (!padding) {
+		u8 frame[CS_FRAME_SIZE] = { 0 };
+
+		for (int i = 0; i < CS_FRAME_DATA && !padding; i++) {
+			bool last = next + 1 == trace.size && i < CS_LAST_SLOT;
+
+			if (i & 1) {
+				frame[i] = trace.at[next++];
+			} else if (next == trace.size || last) {
+				frame[i] = CS_ID_BYTE(CS_ID_NULL);
+				frame[CS_FRAME_DATA] |= last << (i / 2);
+				frame[i + 1] |= last ? trace.at[next] : 0;
+				padding = true;
+			} else if (!next || !below(sparseness)) {
+				frame[i] = CS_ID_BYTE(0x10);
+			} else {
+				frame[CS_FRAME_DATA] |= (trace.at[next] & 1) << (i / 2);
+				frame[i] = trace.at[next++] & ~1;
+			}
+		}
+		append(&frames, frame, sizeof(frame));
+	}
+	return frames;
 }
 
+/* The record is either a sink's own frames, or those sorted a few at a time. */
 void test_etm4_scan(void)
 {
 	static const u8 overflow[] = { 0x00, 0x05 }, sync[12] = { [11] = 0x80 };
-	static const u8 address[] = { 0x9a, 0x00, 0x05, 0x40, 0x00 };
 	enum { NONE, BEFORE_SYNC, AFTER_SYNC, AT_END } place = below(4);
-	struct cs_ring ring = make_ring(1);
+	struct bytes trace = { 0 }, frames, sources[CS_NR_IDS];
+	struct cs_ring ring = make_ring(2);
 	struct cs_sorter sorter = { 0 };
 	struct cs_writer writer;
 
+	append(&trace, sync, sizeof(sync));
+	append(&trace, "\x01\x01\x00\x04", 4);
+	send_noise(&trace);
+	append(&trace, overflow, place == BEFORE_SYNC ? sizeof(overflow) : 0);
+	append(&trace, sync, sizeof(sync));
+	append(&trace, overflow, place == AFTER_SYNC ? sizeof(overflow) : 0);
+	send_noise(&trace);
+	append(&trace, overflow, place == AT_END ? sizeof(overflow) : 0);
+	frames = format(trace);
+	deformat(frames.at, frames.size, sources);
+	CHECK(sources[0x10].size == trace.size && !memcmp(sources[0x10].at, trace.at, trace.size));
+
+	ring.overwrite = below(2);
 	cs_writer_open(&writer, &ring, 0x10, CS_FRAME_SIZE * below(256), ring.size);
-	sorter.owner[writer.id] = &writer;
-	send_atoms(&sorter);
-	send(&sorter, address, sizeof(address));
-	send_atoms(&sorter);
-	send(&sorter, overflow, place == BEFORE_SYNC ? sizeof(overflow) : 0);
-	send(&sorter, sync, sizeof(sync));
-	send(&sorter, overflow, place == AFTER_SYNC ? sizeof(overflow) : 0);
-	send_atoms(&sorter);
-	send(&sorter, overflow, place == AT_END ? sizeof(overflow) : 0);
+	if (below(2)) {
+		for (; writer.size < frames.size; writer.size++)
+			*(u8 *)cs_ring_at(&ring, writer.start + writer.size) = frames.at[writer.size];
+	} else {
+		cs_sorter_init(&sorter);
+		cs_sorter_attach(&sorter, &writer);
+		for (size_t done = 0, n; done < frames.size; done += n) {
+			n = CS_FRAME_SIZE * (1 + below(12));
+			cs_sort(&sorter, frames.at + done, min(n, frames.size - done));
+		}
+	}
 	cs_writer_close(&writer);
 
 	CHECK(etm4_overflowed(&ring, writer.start, writer.size) == (place != NONE));
+	free_sources(sources);
+	free(trace.at);
+	free(frames.at);
 	free_ring(&ring);
 }

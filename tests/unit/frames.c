@@ -81,6 +81,7 @@ static unsigned int sort_all(struct bytes frames, bool leave_some_out)
 	unsigned long nr_pages = 1;
 	unsigned int count = 0;
 
+	cs_sorter_init(&sorter);
 	while (nr_pages * PAGE_SIZE < 2 * frames.size + CS_TRAILER_SIZE)
 		nr_pages *= 2;
 	deformat(frames.at, frames.size, sources);
@@ -90,7 +91,7 @@ static unsigned int sort_all(struct bytes frames, bool leave_some_out)
 		rings[id] = make_ring(nr_pages);
 		cs_writer_open(&writers[id], &rings[id], id, random_start(&rings[id]),
 			       rings[id].size);
-		sorter.owner[id] = &writers[id];
+		cs_sorter_attach(&sorter, &writers[id]);
 	}
 
 	sort_in_pieces(&sorter, frames);
@@ -98,8 +99,9 @@ static unsigned int sort_all(struct bytes frames, bool leave_some_out)
 	for (int id = 0; id < CS_NR_IDS; id++) {
 		struct bytes got;
 
-		if (!sorter.owner[id])
+		if (sorter.owner[id] != &writers[id])
 			continue;
+		cs_sorter_detach(&sorter, &writers[id]);
 		cs_writer_close(&writers[id]);
 		got = read_back(&writers[id], writers[id].start);
 		CHECK(got.size == sources[id].size && starts_with(sources[id], got));
@@ -109,6 +111,7 @@ static unsigned int sort_all(struct bytes frames, bool leave_some_out)
 		free_ring(&rings[id]);
 		count++;
 	}
+	CHECK(!sorter.nr_writers);
 	free_sources(sources);
 	return count;
 }
@@ -143,7 +146,8 @@ static struct bytes sort_one(struct cs_writer *writer)
 	struct bytes frames = random_frames(), sources[CS_NR_IDS], sent;
 	struct cs_sorter sorter = { 0 };
 
-	sorter.owner[writer->id] = writer;
+	cs_sorter_init(&sorter);
+	cs_sorter_attach(&sorter, writer);
 	sort_in_pieces(&sorter, frames);
 	deformat(frames.at, frames.size, sources);
 	sent = sources[writer->id];
@@ -189,6 +193,7 @@ void test_sort_overwriting(void)
 	struct bytes sent, got;
 	unsigned long size;
 
+	ring.overwrite = true;
 	cs_writer_open(&writer, &ring, random_ids[0], random_start(&ring), INT64_MAX);
 	sent = sort_one(&writer);
 	cs_writer_close(&writer);

@@ -17,7 +17,11 @@ typedef uint64_t u64;
 #define PAGE_SIZE		(1UL << PAGE_SHIFT)
 #define U8_MAX			UINT8_MAX
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define le64_to_cpu		le64toh
+#define likely(condition)	__builtin_expect(!!(condition), 1)
+#define unlikely(condition)	__builtin_expect(!!(condition), 0)
+#define OPTIMIZER_HIDE_VAR(x)	__asm__("" : "=r"(x) : "0"(x))
+#define __ffs64			__builtin_ctzll
+#define noinline		__attribute__((noinline))
 
 #define BIT(n)			(1UL << (n))
 #define GENMASK(high, low)	((2UL << (high)) - BIT(low))
@@ -26,7 +30,15 @@ typedef uint64_t u64;
 
 #define round_down(x, unit)	((x) / (unit) * (unit))
 #define min(a, b)		((a) < (b) ? (a) : (b))
+#define min_t(type, a, b)	min((type)(a), (type)(b))
 #define max_t(type, a, b)	((type)(a) > (type)(b) ? (type)(a) : (type)(b))
 #define swap(a, b)		({ __auto_type held = (a); (a) = (b); (b) = held; })
+
+struct __attribute__((packed, may_alias)) unaligned {
+	u64 value;
+};
+
+#define get_unaligned_le64(at)		le64toh(((const struct unaligned *)(at))->value)
+#define put_unaligned_le64(word, at)	(((struct unaligned *)(at))->value = htole64(word))
 
 #endif

@@ -17,7 +17,7 @@ static const char usage[] =
 	"  set funnel-stall 0|1        let a closed funnel port discard, or stall\n"
 	"  set expect-violations 0|1   keep violations for the next command, not the log\n"
 	"  violations                  print and forget the violations so kept\n"
-	"  record start FILE [user|kernel|all]\n"
+	"  record start FILE [user|kernel|all|masks]\n"
 	"                              record what is executed (default: user) into\n"
 	"                              FILE, which must be in the shared directory\n"
 	"  record stop                 finish the record\n";

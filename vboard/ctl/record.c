@@ -53,7 +53,9 @@ static uint32_t parse_levels(const char *levels)
 		return RECORD_KERNEL;
 	if (!strcmp(levels, "all"))
 		return RECORD_USER | RECORD_KERNEL;
-	errx(2, "cannot record '%s': there are user, kernel and all", levels);
+	if (!strcmp(levels, "masks"))
+		return RECORD_USER | RECORD_KERNEL | RECORD_MASKS;
+	errx(2, "cannot record '%s': there are user, kernel, all and masks", levels);
 }
 
 static void write_file(const char *path, const void *data, ssize_t size)

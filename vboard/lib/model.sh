@@ -120,7 +120,7 @@ need_exact() {
 make_workloads() {
 	local cc=(aarch64-linux-gnu-gcc -O1 -g -pthread "${strict[@]}") name
 
-	for name in loop mark migrate recurse threads; do
+	for name in loop mark migrate naps pingpong recurse threads; do
 		"${cc[@]}" -static -o "$name" "$top/tests/workloads/$name.c"
 	done
 	"${cc[@]}" -pie -fPIE -o late "$top/tests/workloads/late.c"
@@ -134,17 +134,19 @@ need_workloads() {
 }
 
 make_dtb() {
-	dtc -I dts -O dtb -o board.dtb "$top/dts/$1.dts"
+	dtc -I dts -O dtb -i "$top/dts" -o board.dtb "$1"
 }
 
-# need_dtb BOARD
+# need_dtb BOARD: a name from dts/, or the path of a .dts file.
 need_dtb() {
-	local boards=("$top"/dts/*.dts)
+	local boards=("$top"/dts/*.dts) source=$top/dts/$1.dts
 
 	boards=("${boards[@]##*/}")
-	[[ -f $top/dts/$1.dts ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
+	[[ $1 != *.dts ]] || source=$(realpath -m "$1")
+	[[ -f $source ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
 	need_tools
-	dtb=$(cached dtb "the device tree of $1" "$tools $(digest dts)" make_dtb "$1")/board.dtb
+	dtb=$(cached dtb "the device tree of $1" "$tools $(digest dts) $(sha256sum <"$source")" \
+		make_dtb "$source")/board.dtb
 }
 
 # need_machine BOARD DRIVER ICOUNT VIOLATIONS: set $machine to the command that
@@ -159,7 +161,7 @@ need_machine() {
 	[[ $2 != mainline ]] || options+=,tolerate-mainline=on
 	machine=("$qemu" -M "$options" -dtb "$dtb" -smp "$cpus" -m 2G -plugin "$plugin")
 	if (($3)); then
-		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
+		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -seed 1)
 	else
 		machine+=(-accel "tcg,thread=multi")
 	fi

@@ -21,6 +21,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 #define SYSCALL_EXECVE		221
 #define SYSCALL_EXECVEAT	281
 #define CPSR_EL_MASK		0xc
+#define CPSR_I			0x80
 #define VECTOR_SIZE		0x80
 #define VECTOR_KIND_MASK	0x180	/* 0 for a synchronous exception */
 #define VECTOR_TABLE_SIZE	0x800
@@ -162,6 +163,12 @@ static bool writes_contextidr(uint32_t opcode)
 	return (opcode & 0xffffffe0) == 0xd518d020;
 }
 
+/* MSR DAIFSet, DAIFClr and DAIF. QEMU ends a block at each. */
+static bool writes_daif(uint32_t opcode)
+{
+	return (opcode & 0xfffff0df) == 0xd50340df || (opcode & 0xffffffe0) == 0xd51b4220;
+}
+
 /* STR and STUR of a W register, which is what writel() comes to. */
 static bool stores_word(uint32_t opcode)
 {
@@ -180,7 +187,7 @@ static G_GNUC_NO_INLINE void cut(struct cpu *cpu, struct extent end)
 	slice->kernel = end.kernel;
 	writer_slice(slice, cpu->steps);
 
-	slice->flags &= ~SLICE_EXEC;
+	slice->flags &= ~(SLICE_EXEC | SLICE_INTERRUPT);
 	slice->base = end.last;
 	cpu->now.size -= end.size;
 	cpu->now.user -= end.user;
@@ -274,6 +281,17 @@ static void note_branch(struct cpu *cpu, bool synchronizes)
 		update_thread(cpu);
 }
 
+static G_GNUC_NO_INLINE void note_mask(struct cpu *cpu, bool interrupt)
+{
+	unsigned int masked = read_register(cpu, CPSR) & CPSR_I ? SLICE_MASKED : 0;
+
+	if (interrupt || masked != (cpu->slice.flags & SLICE_MASKED)) {
+		cut(cpu, cpu->now);
+		cpu->slice.flags &= ~SLICE_MASKED;
+		cpu->slice.flags |= masked | (interrupt ? SLICE_INTERRUPT : 0);
+	}
+}
+
 /* The running block is over, since @next has started at @address. */
 static void retire(struct cpu *cpu, const struct code *next, uint64_t address)
 {
@@ -290,6 +308,8 @@ static void retire(struct cpu *cpu, const struct code *next, uint64_t address)
 		append(cpu, count - 1);
 		if (faulted)
 			note_branch(cpu, true);
+		if (levels & RECORD_MASKS)
+			note_mask(cpu, false);
 		return;
 	}
 
@@ -299,6 +319,10 @@ static void retire(struct cpu *cpu, const struct code *next, uint64_t address)
 		note_branch(cpu, true);
 	else if (is_branch(opcode))
 		note_branch(cpu, false);
+
+	if (G_UNLIKELY(levels & RECORD_MASKS) &&
+	    (exception || opcode == OPCODE_ERET || writes_daif(opcode)))
+		note_mask(cpu, exception && (address & VECTOR_KIND_MASK));
 
 	if (cpu->code->level == RECORD_USER && is_svc(opcode))
 		note_system_call(cpu);

@@ -22,6 +22,7 @@
 
 #define RECORD_USER	1
 #define RECORD_KERNEL	2
+#define RECORD_MASKS	4	/* with RECORD_KERNEL: end a slice wherever SLICE_MASKED changes */
 
 enum record_state {
 	RECORD_REQUESTED,
@@ -64,6 +65,10 @@ struct record_block {
  * it up to the last branch before the store that disabled it.
  */
 #define SLICE_TRACER_ON	2
+/* Interrupts were off. */
+#define SLICE_MASKED	4
+/* The slice begins with an interrupt, so they were on just before it. */
+#define SLICE_INTERRUPT	8
 
 /*
  * Blocks that one thread ran on one CPU. There follow @size bytes that give the

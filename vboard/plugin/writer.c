@@ -60,7 +60,7 @@ static bool is_requested(int fd, uint64_t token)
 	return read(fd, &header, sizeof(header)) == sizeof(header) &&
 	       header.magic == RECORD_MAGIC && header.token == token &&
 	       header.state == RECORD_REQUESTED &&
-	       header.levels && header.levels <= (RECORD_USER | RECORD_KERNEL);
+	       header.levels && header.levels <= (RECORD_USER | RECORD_KERNEL | RECORD_MASKS);
 }
 
 unsigned int writer_open(const struct record_request *request)

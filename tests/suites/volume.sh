@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The cost of much trace, from one thread that never sleeps.
+
+# MODE,AUX SIZE,MiB OF TRACE
+variants_busy=({per-thread,default},{4M\,5,4M\,50,64M\,50})
+guest_busy() {
+	local -A modes=([per-thread]=--per-thread [default]=-d)
+	local mode size volume
+
+	IFS=, read -r mode size volume <<<"$1"
+	vboard-ctl set settle 0
+	taskset -pc 0 $BASHPID
+	counting tmc_etr0 profiled record perf -e cs_etm//u "${modes[$mode]}" "-m,$size" \
+		taskset -c 1 chrt -f 1 loop $((volume * 320000))
+}
+
+host_busy() {
+	local name=${1//,/.}
+
+	count_instructions --hottest
+	compare perf --count
+	figure "masked.$name" "$masked_longest"
+	figure "per-byte.$name" "$(ratio "$in_driver" "$aux_bytes")"
+	bytes_in_place=0
+	[[ $driver == mainline ]] || load counters
+	figure "copied-percent.$name" $(((aux_bytes - bytes_in_place) * 100 / aux_bytes))
+}
+
+free_kib() {
+	awk '$1 == "nr_free_pages" || $1 == "count:" { pages += $2 } END { print pages * 4 }' /proc/zoneinfo
+}
+
+# The tasks, and the 36 KiB of each one's data ring, are not the driver's.
+guest_memory() {
+	local with without probe
+
+	probe="$(declare -f free_kib); free_kib"
+	without=$(events hold count=32 aux_size=0 -- bash -c "$probe")
+	sleep 1
+	with=$(events hold count=32 aux_size=$((4 << 20)) -- bash -c "$probe")
+	echo $(((without - with - 32 * (4096 + 36) + 512) / 1024)) >result
+}
+
+host_memory() {
+	figure memory.mib "$(<result)"
+}
