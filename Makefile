@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+RESULTS ?= bench-results
 KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR)
 
-.PHONY: modules install clean headers demo test test-long lint
+.PHONY: modules install clean headers demo test test-long bench lint
 
 modules: headers
 	+$(KBUILD) modules
@@ -28,6 +29,9 @@ test:
 
 test-long:
 	@tests/run --long $(TESTS)
+
+bench:
+	@tests/bench/run $(RESULTS)
 
 lint:
 	@tests/lint

@@ -48,14 +48,20 @@ enum cs_gap cs_gap_from_errno(int err)
 	}
 }
 
+static struct cs_capture *sorted_capture(const struct cs_sink *sink, unsigned int n)
+{
+	return container_of(sink->sorter.writers[n], struct cs_capture, writer);
+}
+
 static void request_drain(struct cs_sink *sink)
 {
-	struct cs_capture *capture;
+	unsigned int i;
 
 	if (sink->draining)
 		return;
 	WRITE_ONCE(sink->draining, true);
-	list_for_each_entry(capture, &sink->captures, node) {
+	for (i = 0; i < sink->sorter.nr_writers; i++) {
+		struct cs_capture *capture = sorted_capture(sink, i);
 		unsigned int cpu = capture->route->source->cpu;
 
 		if (cpu != smp_processor_id())
@@ -66,10 +72,12 @@ static void request_drain(struct cs_sink *sink)
 /* The sink's output has a hole, which may be anyone's. */
 static void lose_all(struct cs_sink *sink, int err)
 {
-	struct cs_capture *capture;
+	unsigned int i;
 
 	sink->sorter.id = CS_ID_NULL;
-	list_for_each_entry(capture, &sink->captures, node) {
+	for (i = 0; i < sink->sorter.nr_writers; i++) {
+		struct cs_capture *capture = sorted_capture(sink, i);
+
 		capture->gaps |= BIT(cs_gap_from_errno(err));
 		capture->writer.sealed = true;
 		if (err == -ESTALE)
@@ -101,14 +109,11 @@ static int start(struct cs_sink *sink)
  * their way to this sink if they were meant for another, or after a fault.
  * Flush them out while the ID has no owner.
  */
-static int purge(struct cs_sink *sink, struct cs_source *source)
+static noinline int purge(struct cs_sink *sink, struct cs_source *source)
 {
 	int now = atomic_read(&faults), err;
 
-	if (source->last_sink == sink && sink->faults_seen == now)
-		return 0;
-
-	if (sink->nr_captures)
+	if (sink->sorter.nr_writers)
 		err = collect(sink);
 	else
 		err = start(sink) ?: sink->ops->stop(sink);
@@ -121,7 +126,7 @@ static int purge(struct cs_sink *sink, struct cs_source *source)
 }
 
 /* Work out the budget for when @level bytes of the sink are in use. */
-static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t level)
+static inline void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t level)
 {
 	const struct cs_writer *writer = &capture->writer;
 	unsigned long used = writer->size + level - sink->consumed;
@@ -139,12 +144,11 @@ static void set_budget(struct cs_capture *capture, struct cs_sink *sink, size_t 
 /* If others are running, they have been watching the level, and will until they end. */
 static int begin_sorted(struct cs_capture *capture, struct cs_sink *sink)
 {
-	int err = sink->nr_captures ? 0 : start(sink);
+	int err = sink->sorter.nr_writers ? 0 : start(sink);
 
 	if (err)
 		return err;
 	cs_sorter_attach(&sink->sorter, &capture->writer);
-	sink->nr_captures++;
 	set_budget(capture, sink, sink->consumed);
 	return 0;
 }
@@ -156,7 +160,7 @@ static int begin_in_place(struct cs_capture *capture, struct cs_sink *sink, unsi
 
 	if (err)
 		return err;
-	sink->nr_captures++;
+	sink->in_place_capture = capture;
 	capture->writer.start = pos;
 	/* The other half is for the time that the reader needs. */
 	capture->budget = min(size / 2, MAX_DUE);
@@ -165,25 +169,28 @@ static int begin_in_place(struct cs_capture *capture, struct cs_sink *sink, unsi
 
 static int begin(struct cs_capture *capture, struct cs_sink *sink)
 {
-	unsigned long pos, size = cs_ring_blocks(capture->head, capture->writer.room, &pos);
-	int err = purge(sink, capture->route->source);
+	struct cs_source *source = capture->route->source;
+	unsigned long pos, size;
+	int err;
 
-	if (err)
-		return err;
+	if (unlikely(source->last_sink != sink || sink->faults_seen != atomic_read(&faults))) {
+		err = purge(sink, source);
+		if (err)
+			return err;
+	}
 
-	capture->in_place = sink->mapped == capture->writer.ring && size >= MIN_IN_PLACE;
-	if (capture->in_place)
-		err = begin_in_place(capture, sink, pos, min(size, sink->in_place->max_size));
-	else
-		err = begin_sorted(capture, sink);
-	if (!err)
-		list_add(&capture->node, &sink->captures);
-	return err;
+	if (sink->mapped == capture->writer.ring) {
+		size = cs_ring_blocks(capture->space.head, capture->writer.room, &pos);
+		if (size >= MIN_IN_PLACE)
+			return begin_in_place(capture, sink, pos, min(size, sink->in_place->max_size));
+	}
+	return begin_sorted(capture, sink);
 }
 
-/* Have the sink capture the route's tracer, which is idle, into @space. */
-int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
+/* Have the sink capture the route's tracer, which is idle, into its space. */
+int cs_capture_begin(struct cs_capture *capture)
 {
+	const struct cs_space *space = &capture->space;
 	struct cs_source *source = capture->route->source;
 	struct cs_sink *sink = capture->route->sink;
 	struct cs_writer *writer = &capture->writer;
@@ -191,8 +198,6 @@ int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
 
 	lockdep_assert_irqs_disabled();
 	cs_writer_open(writer, space->ring, CS_TRACE_ID(source->cpu), space->head, space->room);
-	capture->head = space->head;
-	capture->due = min(clamp(space->wakeup, writer->room / 8, writer->room / 2), MAX_DUE);
 	capture->gaps = 0;
 
 	raw_spin_lock(&sink->comp.lock);
@@ -203,14 +208,16 @@ int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space)
 
 static bool is_due(struct cs_capture *capture, struct cs_sink *sink)
 {
+	unsigned long room = capture->writer.room;
+	unsigned long due = min(clamp(capture->space.wakeup, room / 8, room / 2), MAX_DUE);
 	size_t level, unsorted;
 
-	if (capture->in_place || capture->writer.sealed || sink->draining)
+	if (sink->in_place_capture || capture->writer.sealed || sink->draining)
 		return true;
 
 	level = sink->ops->level(sink);
 	unsorted = level - sink->consumed;
-	if (unsorted >= sink->capacity / 8 || capture->writer.size + unsorted > capture->due)
+	if (unsorted >= sink->capacity / 8 || capture->writer.size + unsorted > due)
 		return true;
 
 	set_budget(capture, sink, level);
@@ -237,18 +244,20 @@ void cs_capture_unblock(struct cs_capture *capture)
 
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&sink->comp.lock);
-	if (!capture->in_place)
+	if (!sink->in_place_capture)
 		collect(sink);
 	raw_spin_unlock(&sink->comp.lock);
 }
 
 static int end_sorted(struct cs_capture *capture, struct cs_sink *sink)
 {
-	int err = sink->nr_captures > 1 ? collect(sink) : sink->ops->stop(sink);
+	int err = sink->sorter.nr_writers > 1 ? collect(sink) : sink->ops->stop(sink);
 
 	if (err == -ESTALE)
 		cs_writer_erase(&capture->writer);
 	cs_sorter_detach(&sink->sorter, &capture->writer);
+	if (!sink->sorter.nr_writers)
+		WRITE_ONCE(sink->draining, false);
 	return err;
 }
 
@@ -257,11 +266,12 @@ static int end_in_place(struct cs_capture *capture, struct cs_sink *sink)
 	struct cs_writer *writer = &capture->writer;
 	ssize_t size = sink->in_place->stop(sink);
 
-	if (size >= MAX_MOVED || writer->start == capture->head) {
+	sink->in_place_capture = NULL;
+	if (size >= MAX_MOVED || writer->start == capture->space.head) {
 		atomic64_add(max(size, 0), &sink->stats.in_place);
 	} else {
-		cs_ring_move(writer->ring, capture->head, writer->start, max(size, 0));
-		writer->start = capture->head;
+		cs_ring_move(writer->ring, capture->space.head, writer->start, max(size, 0));
+		writer->start = capture->space.head;
 	}
 	writer->size = max(size, 0);
 	return min(size, 0);
@@ -275,10 +285,7 @@ void cs_capture_end(struct cs_capture *capture, int source_err)
 
 	lockdep_assert_irqs_disabled();
 	raw_spin_lock(&sink->comp.lock);
-	err = capture->in_place ? end_in_place(capture, sink) : end_sorted(capture, sink);
-	list_del(&capture->node);
-	if (!--sink->nr_captures)
-		WRITE_ONCE(sink->draining, false);
+	err = sink->in_place_capture ? end_in_place(capture, sink) : end_sorted(capture, sink);
 	raw_spin_unlock(&sink->comp.lock);
 
 	if (capture->writer.dropped && !capture->gaps) {
@@ -331,8 +338,8 @@ void cs_capture_forbid_in_place(struct cs_sink *sink)
 	lockdep_assert_held(&cs_mutex);
 	raw_spin_lock_irq(&sink->comp.lock);
 	sink->mapped = NULL;
-	capture = list_first_entry_or_null(&sink->captures, struct cs_capture, node);
-	if (capture && capture->in_place)
+	capture = sink->in_place_capture;
+	if (capture)
 		cpu = capture->route->source->cpu;
 	raw_spin_unlock_irq(&sink->comp.lock);
 

@@ -26,31 +26,25 @@ struct cs_space {
  * @route: set by the caller
  * @summons: set by the caller: runs on the tracer's CPU when the sink needs the
  *	capture to end; cs_capture_is_due() then tells whether it still does
- * @node: in the sink's list
- * @writer: the record; after the end, its start and size are the result
- * @head: where the free space began, which the record may start after
- * @due: the record's size at which to end it
+ * @space: set by the caller: where the record goes, though it may start after the head
  * @budget: the most that may reach the sink before cs_capture_is_due() is asked
  * @gaps: why trace was lost, a bit for each &enum cs_gap
- * @in_place: the sink writes the record itself
+ * @writer: the record; after the end, its start and size are the result
  *
  * Between begin and end, any CPU may write @writer and @gaps under the sink's lock.
  */
 struct cs_capture {
 	const struct cs_route *route;
 	call_single_data_t summons;
-	struct list_head node;
-	struct cs_writer writer;
-	unsigned long head;
-	unsigned long due;
+	struct cs_space space;
 	unsigned long budget;
 	unsigned int gaps;
-	bool in_place;
+	struct cs_writer writer;
 };
 
 enum cs_gap cs_gap_from_errno(int err);
 
-int cs_capture_begin(struct cs_capture *capture, const struct cs_space *space);
+int cs_capture_begin(struct cs_capture *capture);
 bool cs_capture_is_due(struct cs_capture *capture);
 void cs_capture_unblock(struct cs_capture *capture);
 void cs_capture_end(struct cs_capture *capture, int source_err);

@@ -97,10 +97,8 @@ int devm_cs_component_add(struct cs_component *comp)
 
 	raw_spin_lock_init(&comp->lock);
 	cs_fault_init(comp);
-	if (comp->sink) {
-		INIT_LIST_HEAD(&comp->sink->captures);
+	if (comp->sink)
 		cs_sorter_init(&comp->sink->sorter);
-	}
 
 	comp->atclk = devm_clk_get_optional(comp->parent, "atclk");
 	if (IS_ERR(comp->atclk))

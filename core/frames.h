@@ -63,12 +63,6 @@ static inline bool cs_frame_has_id(struct cs_frame frame)
 	return (frame.low | frame.high) & CS_EVEN_BYTES;
 }
 
-/* Whether all of @frame up to its next ID belongs to the ID in its first byte. */
-static inline bool cs_frame_is_named(struct cs_frame frame)
-{
-	return cs_frame_is_id(frame, 0) && !cs_frame_is_late(frame, 0);
-}
-
 /* Keep the compiler from turning one multiplication into a row of additions. */
 static inline u64 cs_factor(u64 factor)
 {

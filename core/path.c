@@ -14,17 +14,18 @@ DEFINE_RAW_SPINLOCK(cs_path_lock);
 static __always_inline int cross(const struct cs_hop *hop, int delta)
 {
 	struct cs_component *link = hop->link;
+	unsigned int paths = *hop->paths + delta;
 
 	lockdep_assert_held(&cs_path_lock);
-	link->port_paths[hop->port] += delta;
-	if (link->port_paths[hop->port] != max(delta, 0))
+	*hop->paths = paths;
+	if (paths != max(delta, 0))
 		return 0;
-	link->open_ports ^= BIT(hop->port);
-	return link->kind->link->set_ports(link, link->open_ports);
+	link->open_ports ^= hop->port_bit;
+	return hop->set_ports(link, link->open_ports);
 }
 
 /* Close the hops from @hop on, then let go of the sink. */
-static void tear_down_from(const struct cs_route *route, const struct cs_hop *hop)
+static __always_inline void tear_down_from(const struct cs_route *route, const struct cs_hop *hop)
 {
 	const struct cs_hop *end = route->hops + route->nr_hops;
 

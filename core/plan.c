@@ -6,6 +6,7 @@
 #include "core/graph.h"
 #include "core/log.h"
 #include "core/plan.h"
+#include "links/link.h"
 
 static struct cs_sink *find_sink(u32 id)
 {
@@ -95,6 +96,19 @@ static int hold_route(struct cs_plan *plan, const struct cs_route *route)
 	return err ?: hold(plan, &route->source->comp);
 }
 
+static struct cs_hop make_hop(const struct cs_edge *in, const struct cs_edge *out)
+{
+	struct cs_component *link = cs_components[in->to];
+	unsigned int port = link->kind->nr_outputs > 1 ? out->out_port : in->in_port;
+
+	return (struct cs_hop){
+		.link = link,
+		.set_ports = link->kind->link->set_ports,
+		.paths = &link->port_paths[port],
+		.port_bit = BIT(port),
+	};
+}
+
 /* Adds nothing, and succeeds, if @source does not reach @sink. */
 static int add_route(struct cs_plan *plan, struct cs_source *source, struct cs_sink *sink,
 		     const struct cs_options *options)
@@ -115,14 +129,8 @@ static int add_route(struct cs_plan *plan, struct cs_source *source, struct cs_s
 	route->source = source;
 	route->sink = sink;
 	route->nr_hops = length - 1;
-	for (i = 0; i < length - 1; i++) {
-		struct cs_component *link = cs_components[edges[i].to];
-
-		route->hops[i] = (struct cs_hop){
-			.link = link,
-			.port = link->kind->nr_outputs > 1 ? edges[i + 1].out_port : edges[i].in_port,
-		};
-	}
+	for (i = 0; i < length - 1; i++)
+		route->hops[i] = make_hop(&edges[i], &edges[i + 1]);
 
 	return source->ops->configure(source, options, &route->config) ?: hold_route(plan, route);
 }

@@ -8,10 +8,18 @@
 #include "sinks/sink.h"
 #include "sources/source.h"
 
-/* A link on a route. It has several ports on one side at most, and @port is on that side. */
+/**
+ * struct cs_hop - a link on a route, with all that crossing it takes
+ * @link: the link; it has several ports on one side at most
+ * @set_ports: its operation
+ * @paths: its count for the route's port on that side
+ * @port_bit: that port, as a mask
+ */
 struct cs_hop {
 	struct cs_component *link;
-	unsigned int port;
+	int (*set_ports)(struct cs_component *comp, unsigned int ports);
+	unsigned int *paths;
+	unsigned int port_bit;
 };
 
 /* The way from one tracer to a sink, with the links in the order of the flow. */

@@ -8,7 +8,7 @@
 
 #include "core/sorter.h"
 
-/* After bytes that fill no frame, copying costs a frame of padding, so a run must earn it. */
+/* Copying frames as they are costs one frame of padding, so a run must earn it. */
 #define MIN_RUN		(8 * CS_FRAME_SIZE)
 
 /**
@@ -81,23 +81,16 @@ static noinline void split_batch(struct cs_sorter *sorter, const u8 *frames, con
 	sorter->id = split.id;
 }
 
-/* Return the ID of the run that is worth copying at @frames, or -1. */
-static int find_run(const struct cs_sorter *sorter, const u8 *frames, size_t size)
+static bool starts_run(const u8 *frames, size_t size, u8 id)
 {
-	struct cs_frame first = cs_frame_load(frames);
-	u8 id = cs_frame_is_named(first) ? cs_frame_byte(first, 0) >> 1 : sorter->id;
 	size_t i;
 
-	if (!cs_frame_keeps_id(first, id))
-		return -1;
-	if (!cs_writer_has_pending(sorter->owner[id]))
-		return id;
 	if (size < MIN_RUN)
-		return -1;
-	for (i = CS_FRAME_SIZE; i < MIN_RUN; i += CS_FRAME_SIZE)
+		return false;
+	for (i = 0; i < MIN_RUN; i += CS_FRAME_SIZE)
 		if (!cs_frame_keeps_id(cs_frame_load(frames + i), id))
-			return -1;
-	return id;
+			return false;
+	return true;
 }
 
 /* Hand out @size bytes of whole @frames, which follow the last ones. */
@@ -105,13 +98,11 @@ void cs_sort(struct cs_sorter *sorter, const u8 *frames, size_t size)
 {
 	const u8 *end = frames + size;
 	unsigned int i;
-	int id;
 
 	while ((size = end - frames)) {
-		id = find_run(sorter, frames, size);
-		if (id >= 0) {
-			sorter->id = id;
-			frames = cs_writer_take_run(sorter->owner[id], frames, end, id);
+		if (starts_run(frames, size, sorter->id)) {
+			frames = cs_writer_take_run(sorter->owner[sorter->id], frames, end,
+						    sorter->id);
 			continue;
 		}
 		size = min_t(size_t, size, CS_WRITER_BATCH);

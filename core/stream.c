@@ -60,25 +60,18 @@ static void arm_for_budget(struct cs_stream *stream)
 }
 
 /* A gap that merely goes on is not reported again, or it would flood the reader. */
-static void deliver(struct cs_stream *stream, struct cs_record record, unsigned long gaps)
+static noinline void note_gap(struct cs_stream *stream, unsigned long causes)
 {
 	const struct cs_route *route = stream->capture.route;
 	unsigned int cause;
 
-	if (record.size)
-		stream->in_gap = false;
 	if (stream->in_gap)
-		gaps = 0;
-	if (gaps)
-		stream->in_gap = true;
-
-	if (route) {
-		atomic64_add(record.size, &route->sink->stats.delivered);
-		for_each_set_bit(cause, &gaps, CS_NR_GAPS)
+		return;
+	stream->in_gap = true;
+	stream->record.gap = true;
+	if (route)
+		for_each_set_bit(cause, &causes, CS_NR_GAPS)
 			atomic64_inc(&route->sink->stats.gaps[cause]);
-	}
-	record.gap = gaps;
-	stream->consumer->end(stream, &record);
 }
 
 static int connect(struct cs_stream *stream)
@@ -94,8 +87,7 @@ static int connect(struct cs_stream *stream)
 	return err;
 }
 
-static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer,
-		     const struct cs_space *space)
+static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer)
 {
 	const struct cs_route *route = stream->capture.route;
 	int err = connect(stream);
@@ -109,7 +101,7 @@ static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer,
 		return -EBUSY;
 	}
 
-	err = cs_capture_begin(&stream->capture, space);
+	err = cs_capture_begin(&stream->capture);
 	if (err)
 		return err;
 	err = route->source->ops->start(route->source, &route->config, stream->filters);
@@ -121,18 +113,19 @@ static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer,
 static void begin_record(struct cs_stream *stream)
 {
 	struct cs_buffer *buffer;
-	struct cs_space space;
 	int err;
 
-	buffer = stream->consumer->begin(stream, &space);
+	buffer = stream->consumer->begin(stream, &stream->capture.space);
 	if (buffer) {
-		err = switch_on(stream, buffer, &space);
+		err = switch_on(stream, buffer);
 		if (!err) {
 			stream->state = CS_STREAM_TRACING;
 			arm_for_budget(stream);
 			return;
 		}
-		deliver(stream, (struct cs_record){}, BIT(cs_gap_from_errno(err)));
+		stream->record = (struct cs_record){};
+		note_gap(stream, BIT(cs_gap_from_errno(err)));
+		stream->consumer->end(stream, &stream->record);
 	}
 	stream->state = CS_STREAM_WAITING;
 	arm_timer(stream, RETRY_NS);
@@ -143,7 +136,6 @@ static void end_record(struct cs_stream *stream, bool continues)
 	struct cs_capture *capture = &stream->capture;
 	struct cs_source *source = capture->route->source;
 	const struct cs_writer *writer = &capture->writer;
-	struct cs_record record = { .continues = continues };
 	unsigned long kept;
 	int err;
 
@@ -160,9 +152,18 @@ static void end_record(struct cs_stream *stream, bool continues)
 	if (!capture->gaps &&
 	    source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept))
 		capture->gaps |= BIT(CS_GAP_OVERFLOW);
-	record.skip = writer->start - capture->head;
-	record.size = writer->size;
-	deliver(stream, record, capture->gaps);
+
+	stream->record = (struct cs_record){
+		.skip = writer->start - capture->space.head,
+		.size = writer->size,
+		.continues = continues,
+	};
+	atomic64_add(writer->size, &capture->route->sink->stats.delivered);
+	if (writer->size)
+		stream->in_gap = false;
+	if (capture->gaps)
+		note_gap(stream, capture->gaps);
+	stream->consumer->end(stream, &stream->record);
 }
 
 /* Runs from the timer, or when another CPU summons the capture. */

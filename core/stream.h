@@ -60,6 +60,7 @@ enum cs_stream_state {
  * @timer: sinks have no interrupt, so this stands in for one
  * @period: what @timer was last set for, in nanoseconds
  * @last_stop: the time of the last stop, in jiffies
+ * @record: the last that was delivered
  * @capture: its route and its open record
  */
 struct cs_stream {
@@ -72,6 +73,7 @@ struct cs_stream {
 	struct hrtimer timer;
 	u64 period;
 	unsigned long last_stop;
+	struct cs_record record;
 	struct cs_capture capture;
 };
 

@@ -33,7 +33,7 @@ static bool has_room(struct cs_writer *writer)
 }
 
 /* Make a frame of the writer's ID and the 14 bytes at @data. */
-static struct cs_frame encode_named(const struct cs_writer *writer, const u8 *data)
+static inline struct cs_frame encode_named(const struct cs_writer *writer, const u8 *data)
 {
 	struct cs_frame frame = cs_frame_load(data);
 
@@ -158,8 +158,7 @@ const u8 *cs_writer_take_run(struct cs_writer *writer, const u8 *frames, const u
 	unsigned long size, copied;
 
 	while (frames < end && has_room(writer)) {
-		if (cs_writer_has_pending(writer) ||
-		    !(writer->named || cs_frame_is_named(cs_frame_load(frames)))) {
+		if (writer->cursor != writer->pending || !writer->named) {
 			emit_padded(writer, id);
 			continue;
 		}
@@ -206,7 +205,7 @@ void cs_writer_erase(struct cs_writer *writer)
  */
 void cs_writer_close(struct cs_writer *writer)
 {
-	if (cs_writer_has_pending(writer))
+	if (writer->cursor != writer->pending)
 		emit_padded(writer, CS_ID_NULL);
 	if (writer->size) {
 		cs_frame_store(next_frame(writer), null_frame);

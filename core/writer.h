@@ -39,12 +39,6 @@ struct cs_writer {
 	u8 pending[CS_FRAME_SIZE + CS_WRITER_BATCH + CS_FRAME_SIZE];
 };
 
-/* Whether @writer has bytes that are not in the ring yet. */
-static inline bool cs_writer_has_pending(const struct cs_writer *writer)
-{
-	return writer->cursor != writer->pending;
-}
-
 /* Whether @frame leaves @id in force. A formatter repeats the ID from time to time. */
 static inline bool cs_frame_keeps_id(struct cs_frame frame, u8 id)
 {

@@ -9,6 +9,8 @@
 #include "core/component.h"
 #include "core/sorter.h"
 
+struct cs_capture;
+
 /**
  * struct cs_sink_ops - capture into the sink's own memory; all required
  * @alloc: get that memory and set @capacity, or say why not. May sleep.
@@ -79,11 +81,10 @@ struct cs_sink_stats {
  * @nr_buffers: buffers set up for it; under cs_mutex
  * @consumed: bytes that are sorted, but stay in use until the sink stops
  * @mapped: the ring that it may capture straight into
- * @captures: the open ones; it runs while there are any
- * @nr_captures: how many
+ * @in_place_capture: the capture that is doing so, which is then the only one
  * @draining: the captures have been asked to end, so that it can start again
  * @faults_seen: the count of faults when it last had a clean flush
- * @sorter: where its output goes
+ * @sorter: otherwise, where its output goes; it runs while that has writers
  * @stats: as in sysfs
  * @id_attr: its file in the index
  */
@@ -97,8 +98,7 @@ struct cs_sink {
 
 	size_t consumed;
 	const struct cs_ring *mapped;
-	struct list_head captures;
-	unsigned int nr_captures;
+	struct cs_capture *in_place_capture;
 	bool draining;
 	int faults_seen;
 	struct cs_sorter sorter;

@@ -55,21 +55,23 @@ bool etr_is_quiet(struct etr *etr)
 static int etr_alloc(struct cs_sink *sink)
 {
 	struct etr *etr = to_etr(sink);
+	struct page *pages;
 	size_t size;
 
 	for (size = MAX_CAPACITY; size >= MIN_CAPACITY; size /= 2) {
-		etr->memory = dma_alloc_pages(sink->comp.parent, size, &etr->dma, DMA_FROM_DEVICE,
-					      GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-		if (etr->memory)
+		pages = dma_alloc_pages(sink->comp.parent, size, &etr->dma, DMA_FROM_DEVICE,
+					GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+		if (pages)
 			break;
 	}
-	if (!etr->memory)
+	if (!pages)
 		return cs_refuse(-ENOMEM, "there are not even %u KiB of contiguous memory for %s",
 				 MIN_CAPACITY / SZ_1K, sink->comp.name);
 	if (size < MAX_CAPACITY)
 		cs_explain("%s got only %zu KiB of contiguous memory, so gaps are likelier",
 			   sink->comp.name, size / SZ_1K);
 
+	etr->memory = page_address(pages);
 	sink->capacity = size;
 	/* Zeroing it left dirty lines, which must not land on trace. */
 	dma_sync_single_for_device(sink->comp.parent, etr->dma, size, DMA_FROM_DEVICE);
@@ -81,8 +83,8 @@ static void etr_free(struct cs_sink *sink)
 	struct etr *etr = to_etr(sink);
 
 	if (etr_is_quiet(etr))
-		dma_free_pages(sink->comp.parent, sink->capacity, etr->memory, etr->dma,
-			       DMA_FROM_DEVICE);
+		dma_free_pages(sink->comp.parent, sink->capacity, virt_to_page(etr->memory),
+			       etr->dma, DMA_FROM_DEVICE);
 	etr->memory = NULL;
 }
 
@@ -94,7 +96,7 @@ static int etr_start(struct cs_sink *sink)
 }
 
 /* Sort the buffer as far as @level, below which every write has landed. */
-static void sort_to(struct etr *etr, size_t level)
+static __always_inline void sort_to(struct etr *etr, size_t level)
 {
 	struct cs_sink *sink = &etr->tmc.sink;
 	struct device *dev = sink->comp.parent;
@@ -103,7 +105,7 @@ static void sort_to(struct etr *etr, size_t level)
 	if (!size)
 		return;
 	dma_sync_single_range_for_cpu(dev, etr->dma, from, size, DMA_FROM_DEVICE);
-	cs_sort(&sink->sorter, page_address(etr->memory) + from, size);
+	cs_sort(&sink->sorter, etr->memory + from, size);
 	dma_sync_single_range_for_device(dev, etr->dma, from, size, DMA_FROM_DEVICE);
 	sink->consumed = level;
 }

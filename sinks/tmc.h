@@ -91,7 +91,7 @@ struct etr {
 	struct tmc tmc;
 	u32 burst;
 	u32 axictl, rsz, dbalo, dbahi;
-	struct page *memory;
+	u8 *memory;
 	dma_addr_t dma;
 	struct etr_sg *sg;
 };

@@ -136,7 +136,10 @@ static noinline bool follow_up(const struct record *record, unsigned long offset
 static __always_inline bool probe(const struct record *record, const u8 *bytes,
 				  unsigned long offset, unsigned int n)
 {
-	return unlikely(!bytes[n]) && follow_up(record, offset + n);
+	/* If it is one of the five, so is an odd byte beside it. */
+	return unlikely(!bytes[n]) &&
+	       (n % CS_FRAME_SIZE == 1 || !bytes[n - 2] || !bytes[n + 2]) &&
+	       follow_up(record, offset + n);
 }
 
 static __always_inline bool probe_pair(const struct record *record, const u8 *bytes,
@@ -168,7 +171,8 @@ static bool probe_span(const struct record *record, unsigned long offset, unsign
 static unsigned long find_end(const struct record *record)
 {
 	const u64 nulls = CS_ID_BYTE(CS_ID_NULL) * CS_EVEN_BYTES;
-	unsigned long offset = record->size;
+	/* Closing a record adds a frame of it. */
+	unsigned long offset = record->size - min_t(unsigned long, record->size, CS_FRAME_SIZE);
 
 	while (offset) {
 		struct cs_frame frame = frame_at(record, offset -= CS_FRAME_SIZE);

@@ -20,7 +20,7 @@
 
 #define TRCSTATR_STOPPED	(TRCSTATR_IDLE | TRCSTATR_PMSTABLE)
 
-static int wait_idle(const struct cs_component *comp)
+static inline int wait_idle(const struct cs_component *comp)
 {
 	return cs_poll(comp, TRCSTATR, TRCSTATR_STOPPED, TRCSTATR_STOPPED, TIMEOUT_US);
 }
@@ -101,14 +101,16 @@ static void init_controls(struct etm4 *etm)
 	}
 }
 
-/* Claim and initialise the tracer, unless it still is. */
+static bool is_ready(const struct etm4 *etm)
+{
+	return etm->ready && !(cs_read(&etm->source.comp, TRCOSLSR) & TRCOSLSR_OSLK);
+}
+
+/* Claim and initialise the tracer. */
 static int make_ready(struct etm4 *etm)
 {
 	struct cs_component *comp = &etm->source.comp;
 	int err;
-
-	if (etm->ready && !(cs_read(comp, TRCOSLSR) & TRCOSLSR_OSLK))
-		return 0;
 
 	etm->ready = false;
 	err = cs_try_claim(comp);
@@ -161,24 +163,24 @@ static int etm4_start(struct cs_source *source, const struct cs_config *config,
 {
 	struct cs_component *comp = &source->comp;
 	struct etm4 *etm = to_etm4(source);
-	struct etm4_view view;
+	struct etm4_view *view = &etm->next_view;
 	int err;
 
 	lockdep_assert_irqs_disabled();
-	etm4_view(config, filters, &view);
+	etm4_view(config, filters, view);
 	/* Filters were checked against the tracers that were there when they were set. */
-	if (view.nr_addresses > source->nr_comparators) {
+	if (view->nr_addresses > source->nr_comparators) {
 		cs_fault(comp, "has too few address comparators for a recording's filters");
 		return -EBUSY;
 	}
 
-	err = make_ready(etm);
+	err = is_ready(etm) ? 0 : make_ready(etm);
 	if (err) {
 		cs_fault(comp, err == -EBUSY ? "claimed by an external debugger" :
 					       "does not become idle");
 		return err;
 	}
-	program(etm, config, &view);
+	program(etm, config, view);
 	hold_power(etm, true);
 
 	cs_write(comp, TRCPRGCTLR, TRCPRGCTLR_EN);

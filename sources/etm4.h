@@ -17,6 +17,7 @@
  * @ready: it has been claimed and initialised, and the shadows were then true
  * @config: shadow of the registers that options set
  * @view: shadow of the registers that filters set
+ * @next_view: what those are to become
  *
  * It shares its CPU's power, so its registers, and the fields from @ready on,
  * are used only on that CPU with interrupts off.
@@ -31,6 +32,7 @@ struct etm4 {
 	bool ready;
 	struct cs_config config;
 	struct etm4_view view;
+	struct etm4_view next_view;
 };
 
 static inline struct etm4 *to_etm4(struct cs_source *source)

@@ -8,7 +8,7 @@
 
 #include "../exact/exact.h"
 
-#define HOTTEST 80
+#define HOTTEST 100
 
 static const char usage[] =
 	"usage: profile [--hottest] [--thread TID] RECORD SYMBOLS [FUNCTION...]\n"

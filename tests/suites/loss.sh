@@ -52,7 +52,8 @@ guest_sink_wraps() {
 host_sink_wraps() {
 	compare perf --allow-gaps
 	load counters
-	holds 'gaps > 0' 'gaps_sink_full == records_partial' 'aux_bytes > 300 << 10'
+	holds 'gaps > 0' 'gaps_sink_full > 0' 'gaps_sink_full + gaps_ring_full == records_partial' \
+		'aux_bytes > 300 << 10'
 }
 
 # For a while, no status bit settles. The model's time is polls, so recovery takes some slices.

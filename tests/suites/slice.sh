@@ -14,21 +14,25 @@ host_accesses() {
 	figure slice.accesses "$(<result)"
 }
 
-variants_instructions=(default)
-[[ $board != juno-r1 ]] || variants_instructions+=(per-thread per-thread-64M)
+variants_instructions=(default crowd)
+[[ $board != juno-r1 ]] || variants_instructions=(default per-thread per-thread-64M)
 guest_instructions() {
-	local -A options=([default]=-d [per-thread]=--per-thread [per-thread-64M]='--per-thread -m,64M')
-	local words
+	local -A options=([per-thread]=--per-thread [per-thread-64M]='--per-thread -m,64M')
+	local words others=0 last=$(($(nproc) - 1))
 
-	read -ra words <<<"${options[$1]}"
+	read -ra words <<<"${options[$1]-}"
+	# In a crowd, every CPU but perf's is tracing.
+	[[ $1 != crowd ]] || others=$((last - 1))
 	vboard-ctl set settle 0
 	taskset -pc 0 $BASHPID
-	profiled record perf -e cs_etm//u "${words[@]}" taskset -c 1 naps 3000
+	profiled record perf -e cs_etm//u "${words[@]}" taskset -c "1-$last" naps 3000 $others
 }
 
 # The mean, so that what is done only now and then counts too.
 host_instructions() {
 	count_instructions --hottest
 	holds 'add_calls >= 3000' 'del_calls == add_calls'
+	# The timers of the other CPUs are no part of a slice.
+	[[ $1 != crowd ]] || in_driver=$((add_total + del_total))
 	figure "slice.instructions.$1" $((in_driver / add_calls))
 }

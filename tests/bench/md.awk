@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The figures as Markdown tables.
+
+function ours(name) { return figure("cs_etm", "juno-r1", name) }
+function theirs(name) { return figure("mainline", "juno-r1", name) }
+function verdict(target, met) { return target (met ? ": met" : ": **not met**") }
+
+function head(title, columns,    rule) {
+	rule = columns
+	gsub(/[^|]+/, "---", rule)
+	printf "%s| %s | %s |\n|---|%s|\n", tables++ ? "\n" : "", title, columns, rule
+}
+
+function row(title, name, target,    ratio) {
+	ratio = theirs(name) > 0 ? sprintf("%.2f", ours(name) / theirs(name)) : ""
+	printf "| %s | %s | %s | %s | %s |\n", title, theirs(name), ours(name), ratio, target
+}
+
+function fraction(title, name, parts) {
+	row(title, name, verdict("1/" parts, ours(name) * parts <= theirs(name) + 0))
+}
+
+function at_most(title, name, limit) {
+	row(title, name, verdict(limit, ours(name) + 0 <= limit))
+}
+
+function sorted(title, name, limit,    value) {
+	value = figure("none", "mini", "sort." name)
+	printf "| %s | %s | %s |\n", title, value, limit ? verdict(limit, value + 0 <= limit) : ""
+}
+
+function both(board, name) {
+	return figure("mainline", board, name) " / " figure("cs_etm", board, name)
+}
+
+function grown(board,    size) {
+	split(board, size, "x")
+	printf "| %d CPUs, %d hops | %s | %s | %s |\n", size[1], size[2], both(board, "slice.accesses"),
+		both(board, "slice.instructions.default"), both(board, "slice.instructions.crowd")
+}
+
+function volume(title, run) {
+	printf "| %s | %s | %s | %s | %s |\n", title,
+		both("juno-r1", "per-byte.per-thread." run), both("juno-r1", "per-byte.default." run),
+		both("juno-r1", "masked.per-thread." run), both("juno-r1", "masked.default." run)
+}
+
+END {
+	head("On Juno r1, to the ETR", "Mainline | cs_etm | Ratio | Target")
+	fraction("Register accesses a slice, `--per-thread`", "accesses.per-thread", 7)
+	fraction("The same, default mode", "accesses.default", 7)
+	fraction("The same, two recordings with different options in turn", "accesses.taking-turns", 5)
+	fraction("The same, three other CPUs tracing", "accesses.others-tracing", 5)
+	fraction("The same, first slice after a power-down", "accesses.powered-down", 1)
+	fraction("Instructions a slice with little trace, `--per-thread`", "slice.instructions.per-thread", 2)
+	fraction("The same, with a 64 MiB AUX area", "slice.instructions.per-thread-64M", 2)
+	fraction("The same, default mode", "slice.instructions.default", 2)
+	at_most("Percent of trace that the CPU copies, one AUX area", "copied-percent.per-thread.4M.50", 0)
+	fraction("Most instructions with interrupts off, one 4 MiB area", "masked.per-thread.4M.50", 4)
+	row("The same, sorting", "masked.default.4M.50")
+	row("MiB of kernel memory beside 32 AUX areas of 4 MiB", "memory.mib")
+	at_most("Loaded but not tracing: register accesses", "rest.accesses", 0)
+	at_most("The same: timers", "rest.timers", 0)
+	at_most("The same: components powered", "rest.powered", 0)
+	row("gzip: percent more instructions when traced", "slowdown-percent.gzip")
+	row("gzip: percent of its trace kept", "kept-percent.gzip")
+	row("Pipe ping-pong: percent more instructions when traced", "slowdown-percent.pingpong")
+	row("Pipe ping-pong: percent of its trace kept", "kept-percent.pingpong")
+
+	head("Sorting", "Instructions a byte | Target")
+	sorted("One source", "1x1000000", 1)
+	sorted("Four sources in turns of 256 bytes", "4x256", 3)
+	sorted("In turns of 64 bytes", "4x64", 3)
+	sorted("In turns of 16 bytes", "4x16", 3)
+	sorted("In turns of 4 bytes", "4x4")
+	sorted("A capture from a real Juno, five sources", "juno_r1_1")
+	sorted("Another, four sources", "juno-ret-stck")
+
+	head("A slice (mainline / cs_etm)", "Accesses | Instructions | Instructions, other CPUs tracing")
+	count = split("2x3 8x3 16x3 32x3 2x6 2x10", boards)
+	for (n = 1; n <= count; n++)
+		grown(boards[n])
+
+	head("One busy thread (mainline / cs_etm)",
+		"Instructions a byte kept, `--per-thread` | Default mode | Interrupts off, `--per-thread` | Default mode")
+	volume("4 MiB AUX, 5 MiB of trace", "4M.5")
+	volume("4 MiB AUX, 50 MiB of trace", "4M.50")
+	volume("64 MiB AUX, 50 MiB of trace", "64M.50")
+}
