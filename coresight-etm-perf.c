@@ -54,6 +54,10 @@ static struct cs_buffer *cs_aux_begin(struct cs_stream *stream, struct cs_space 
 	struct perf_output_handle *handle = &cpu->handle;
 	struct cs_buffer *buffer;
 
+	/* Such heirs would write one ring from several CPUs. mmap refuses them; SET_OUTPUT not. */
+	if (unlikely(cpu->event->parent && cpu->event->cpu < 0))
+		return NULL;
+
 	buffer = cpu->joined ? perf_get_aux(handle) : perf_aux_output_begin(handle, cpu->event);
 	if (!buffer)
 		return NULL;

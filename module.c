@@ -2,6 +2,7 @@
 /* Loading and unloading. */
 #include <linux/module.h>
 
+#include "core/buffer.h"
 #include "core/sysfs.h"
 #include "coresight-etm-perf.h"
 #include "links/link.h"
@@ -81,6 +82,7 @@ module_init(cs_init);
 
 static void __exit cs_exit(void)
 {
+	cs_buffer_exit();
 	cs_etm4_unregister();
 	platform_driver_unregister(&cs_static_link_driver);
 	unregister_amba_drivers(ARRAY_SIZE(amba_drivers));

@@ -5,9 +5,11 @@
  * the only one: a replicator can copy any tracer's bytes to any sink.
  */
 #include <linux/cpumask.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "core/buffer.h"
 #include "core/capture.h"
@@ -118,8 +120,7 @@ struct cs_buffer *cs_buffer_create(const struct cs_plan *plan, const struct cs_r
 	return buffer;
 }
 
-/* Undo cs_buffer_create(), once no stream writes to it. May sleep; takes cs_mutex. */
-void cs_buffer_destroy(struct cs_buffer *buffer)
+static void destroy(struct cs_buffer *buffer)
 {
 	scoped_guard(mutex, &cs_mutex) {
 		nr_buffers--;
@@ -128,4 +129,43 @@ void cs_buffer_destroy(struct cs_buffer *buffer)
 	}
 	kfree(buffer);
 	module_put(THIS_MODULE);
+}
+
+static LLIST_HEAD(doomed);
+
+static void reap(struct work_struct *work)
+{
+	struct cs_buffer *buffer, *next;
+
+	llist_for_each_entry_safe(buffer, next, llist_del_all(&doomed), doomed)
+		destroy(buffer);
+}
+
+static DECLARE_WORK(reaper, reap);
+
+static void wake_reaper(struct irq_work *work)
+{
+	schedule_work(&reaper);
+}
+
+static DEFINE_IRQ_WORK(reaper_alarm, wake_reaper);
+
+/*
+ * Undo cs_buffer_create(), once no stream writes to it. Sleeps and takes cs_mutex,
+ * unless interrupts are off: a user can leave a running event with the last
+ * reference to a ring, which then goes away inside the scheduler.
+ */
+void cs_buffer_destroy(struct cs_buffer *buffer)
+{
+	if (!irqs_disabled())
+		destroy(buffer);
+	else if (llist_add(&buffer->doomed, &doomed))
+		irq_work_queue(&reaper_alarm);
+}
+
+/* Wait until the last buffer's destruction is out of our code. Called at unload. */
+void cs_buffer_exit(void)
+{
+	irq_work_sync(&reaper_alarm);
+	flush_work(&reaper);
 }

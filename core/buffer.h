@@ -3,16 +3,20 @@
 #ifndef CS_BUFFER_H
 #define CS_BUFFER_H
 
+#include <linux/llist.h>
+
 #include "core/plan.h"
 
 struct cs_buffer {
 	struct cs_ring ring;
+	struct llist_node doomed;
 	unsigned int nr_sinks;
 	struct cs_sink *sinks[];
 };
 
 struct cs_buffer *cs_buffer_create(const struct cs_plan *plan, const struct cs_ring *ring);
 void cs_buffer_destroy(struct cs_buffer *buffer);
+void cs_buffer_exit(void);
 bool cs_buffer_has_sink(const struct cs_buffer *buffer, const struct cs_sink *sink);
 
 #endif

@@ -39,7 +39,7 @@ struct cs_sink_ops {
  * struct cs_in_place_ops - capture straight into a ring; all required
  * @max_size: the most that one capture can take
  * @map: make @ring reachable. One ring at a time. May sleep.
- * @unmap: undo @map. May sleep.
+ * @unmap: undo @map; the ring's owner may have freed its pages. May sleep.
  * @start: capture into the whole blocks of @size bytes at @pos
  * @stop: flush and stop. Returns the bytes captured, or an error.
  *

@@ -31,7 +31,8 @@
  * @size: the window's size
  * @owned_from: from this position...
  * @owned_to: ...to this one, the ring has been handed to the device
- * @nr_mapped: how many pages are
+ * @pages: those of the ring that are mapped, each with a reference
+ * @nr_mapped: how many
  * @entries: for each block of the ring, ready to be copied to @table
  */
 struct etr_sg {
@@ -40,6 +41,7 @@ struct etr_sg {
 	dma_addr_t table_dma;
 	unsigned long start, size;
 	unsigned long owned_from, owned_to;
+	struct page **pages;
 	unsigned long nr_mapped;
 	__le32 entries[];
 };
@@ -63,8 +65,11 @@ static void unmap_page(struct device *dev, dma_addr_t dma)
 
 static void sg_free(struct device *dev, struct etr_sg *sg)
 {
-	while (sg->nr_mapped)
-		unmap_page(dev, bus_address(sg, --sg->nr_mapped * PAGE_SIZE));
+	while (sg->nr_mapped--) {
+		unmap_page(dev, bus_address(sg, sg->nr_mapped * PAGE_SIZE));
+		put_page(sg->pages[sg->nr_mapped]);
+	}
+	kvfree(sg->pages);
 	if (sg->table)
 		dma_free_coherent(dev, TABLE_SIZE, sg->table, sg->table_dma);
 	kvfree(sg);
@@ -86,6 +91,8 @@ static int map_pages(struct device *dev, struct etr_sg *sg)
 			unmap_page(dev, dma);
 			return -ERANGE;
 		}
+		get_page(page);
+		sg->pages[sg->nr_mapped] = page;
 		for (offset = 0; offset < PAGE_SIZE; offset += CS_RING_BLOCK)
 			*entry++ = cpu_to_le32((dma + offset) >> ENTRY_SHIFT | ENTRY_MORE);
 		cond_resched();
@@ -108,8 +115,9 @@ static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 	sg->ring = ring;
 	sg->owned_to = ring->size;
 	sg->table = dma_alloc_coherent(dev, TABLE_SIZE, &sg->table_dma, GFP_KERNEL);
+	sg->pages = kvcalloc(ring->size / PAGE_SIZE, sizeof(*sg->pages), GFP_KERNEL);
 
-	err = sg->table ? map_pages(dev, sg) : -ENOMEM;
+	err = sg->table && sg->pages ? map_pages(dev, sg) : -ENOMEM;
 	if (err)
 		sg_free(dev, sg);
 	else
@@ -120,13 +128,9 @@ static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 static void sg_unmap(struct cs_sink *sink)
 {
 	struct etr *etr = to_etr(sink);
-	unsigned long i;
 
 	if (etr_is_quiet(etr))
 		sg_free(sink->comp.parent, etr->sg);
-	else
-		for (i = 0; i < etr->sg->nr_mapped; i++)
-			get_page(virt_to_page(etr->sg->ring->pages[i]));
 	etr->sg = NULL;
 }
 

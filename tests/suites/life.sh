@@ -68,6 +68,14 @@ guest_redirected_output() {
 	contains "$(messages)" 'a buffer that was set up for another sink'
 }
 
+# They would write one ring from several CPUs at once. Their own trace is 300,000 bytes.
+guest_heirs_without_a_cpu_get_no_trace() {
+	local size
+
+	size=$(events heirs -- threads 4 25000)
+	holds "$size > 0 && $size < 50000"
+}
+
 guest_mapping_holds_the_module() {
 	refuses 1 'in use' events outlive -- rmmod cs_etm
 }

@@ -27,6 +27,7 @@ static const char usage[] =
 	"  remap     map, trace and unmap, three times; print the bytes of each\n"
 	"  redirect  trace into another task's buffer, set up for other=SINKID; print the bytes\n"
 	"  outlive   close the event, and run COMMAND while its buffer is still mapped\n"
+	"  heirs     let COMMAND inherit an event that has a buffer and no CPU; print the bytes\n"
 	"  hold      map count=N buffers, one for each of N sleeping tasks, and run COMMAND\n"
 	"  dump      trace COMMAND, and write the whole AUX area to file=FILE\n";
 
@@ -205,6 +206,38 @@ static int job_outlive(void)
 	return finish_child(go);
 }
 
+/* Such an event cannot be mapped, so it takes over a buffer that a dummy keeps. */
+static int job_heirs(void)
+{
+	struct perf_event_attr tracer = attr;
+	struct buffer buffer, first;
+	int keeper, fd, go;
+
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	keeper = open_event();
+	buffer.control = map(keeper, 9 * PAGE, 0);
+	attr = tracer;
+	fd = open_event();
+	control(fd, PERF_EVENT_IOC_SET_OUTPUT, keeper);
+	buffer.control->aux_offset = 9 * PAGE;
+	buffer.control->aux_size = aux_size;
+	first.aux = map(fd, aux_size, 9 * PAGE);
+	buffer.aux = map(keeper, aux_size, 9 * PAGE);
+	munmap(first.aux, aux_size);
+	close(fd);
+
+	attr.inherit = 1;
+	fd = open_event();
+	control(fd, PERF_EVENT_IOC_SET_OUTPUT, keeper);
+	control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	go = start_child();
+	if (finish_child(go))
+		return 1;
+	printf("%llu\n", buffer.control->aux_head);
+	return 0;
+}
+
 static int job_hold(void)
 {
 	int go = start_child(), failed;
@@ -250,7 +283,8 @@ int main(int argc, char **argv)
 		int (*run)(void);
 	} jobs[] = {
 		{ "open", job_open }, { "remap", job_remap }, { "redirect", job_redirect },
-		{ "outlive", job_outlive }, { "hold", job_hold }, { "dump", job_dump },
+		{ "outlive", job_outlive }, { "heirs", job_heirs }, { "hold", job_hold },
+		{ "dump", job_dump },
 	};
 	FILE *type = fopen("/sys/bus/event_source/devices/cs_etm/type", "r");
 
