@@ -39,7 +39,8 @@ clean_up() {
 	vboard-ctl record stop 2>/dev/null || true
 	dmesg --read-clear --notime --level=err,warn,notice >&2
 	same "$(vboard-ctl violations)" ''
-	vboard-ctl set settle 3
+	# The cases of the model go on from where the last one left the hardware.
+	[[ $driver == none ]] || vboard-ctl set settle 3
 	[[ $driver == cs_etm ]] || return 0
 
 	echo "$default_rate" >"$trace_rate"

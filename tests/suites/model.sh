@@ -387,7 +387,7 @@ guest_ctl_refuses_bad_input() {
 	refuses 2 'unknown setting' vboard-ctl set speed 1
 	refuses 2 'takes a number' vboard-ctl set settle -1
 	refuses 2 'takes a number' vboard-ctl set funnel-stall 2
-	refuses 2 'there are user, kernel and all' vboard-ctl record start /tmp/record both
+	refuses 2 'there are user, kernel, all and masks' vboard-ctl record start /tmp/record both
 	refuses 1 'shared directory' vboard-ctl record start "$spool/record"
 	refuses 1 'no record is running' vboard-ctl record stop
 }
