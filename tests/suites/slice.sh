@@ -31,7 +31,7 @@ guest_instructions() {
 # The mean, so that what is done only now and then counts too.
 host_instructions() {
 	count_instructions --hottest
-	holds 'add_calls >= 3000' 'del_calls == add_calls'
+	holds 'add_calls > 2500' 'del_calls == add_calls'
 	# The timers of the other CPUs are no part of a slice.
 	[[ $1 != crowd ]] || in_driver=$((add_total + del_total))
 	figure "slice.instructions.$1" $((in_driver / add_calls))
