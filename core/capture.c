@@ -182,7 +182,8 @@ static int begin(struct cs_capture *capture, struct cs_sink *sink)
 	if (sink->mapped == capture->writer.ring) {
 		size = cs_ring_blocks(capture->space.head, capture->writer.room, &pos);
 		if (size >= MIN_IN_PLACE)
-			return begin_in_place(capture, sink, pos, min(size, sink->in_place->max_size));
+			return begin_in_place(capture, sink, pos,
+					      min(size, sink->in_place->max_size));
 	}
 	return begin_sorted(capture, sink);
 }

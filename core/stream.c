@@ -46,7 +46,7 @@ static void arm_timer(struct cs_stream *stream, u64 ns)
 static void release_timer(struct cs_stream *stream)
 {
 	/* It is pinned here and interrupts are off, so its function is not running. */
-	if (stream->last_stop != jiffies || stream->period > TICK_NSEC)
+	if (time_is_before_jiffies(stream->last_stop) || stream->period > TICK_NSEC)
 		hrtimer_try_to_cancel(&stream->timer);
 	stream->last_stop = jiffies;
 }
@@ -202,6 +202,7 @@ void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
 		    const struct cs_consumer_ops *consumer)
 {
 	stream->cpu = cpu;
+	stream->last_stop = jiffies;
 	stream->consumer = consumer;
 	hrtimer_init(&stream->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	stream->timer.function = expire;

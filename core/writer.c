@@ -37,8 +37,9 @@ static inline struct cs_frame encode_named(const struct cs_writer *writer, const
 {
 	struct cs_frame frame = cs_frame_load(data);
 
-	frame = cs_frame_encode((struct cs_frame){ frame.low << 8,
-						   frame.high << 8 | frame.low >> 56 });
+	frame.high = frame.high << 8 | frame.low >> 56;
+	frame.low <<= 8;
+	frame = cs_frame_encode(frame);
 	frame.low |= CS_ID_BYTE(writer->id);
 	return frame;
 }

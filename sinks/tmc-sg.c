@@ -54,7 +54,9 @@ static unsigned long block_of(const struct etr_sg *sg, unsigned long pos)
 /* The bus address of the block at @pos. */
 static dma_addr_t bus_address(const struct etr_sg *sg, unsigned long pos)
 {
-	return (dma_addr_t)(le32_to_cpu(sg->entries[block_of(sg, pos)]) - ENTRY_MORE) << ENTRY_SHIFT;
+	dma_addr_t entry = le32_to_cpu(sg->entries[block_of(sg, pos)]);
+
+	return (entry - ENTRY_MORE) << ENTRY_SHIFT;
 }
 
 static void unmap_page(struct device *dev, dma_addr_t dma)
@@ -139,8 +141,8 @@ static inline void give_to_device(struct device *dev, struct etr_sg *sg, unsigne
 				  unsigned long to)
 {
 	for (; (long)(to - from) > 0; from += CS_RING_BLOCK)
-		dma_sync_single_for_device(dev, bus_address(sg, from), min(to - from, CS_RING_BLOCK),
-					   DMA_FROM_DEVICE);
+		dma_sync_single_for_device(dev, bus_address(sg, from),
+					   min(to - from, CS_RING_BLOCK), DMA_FROM_DEVICE);
 }
 
 /*

@@ -91,7 +91,8 @@ static noinline bool search(const struct record *record, unsigned long from, uns
 			continue;
 		if ((at + 1 == end && to == record->size) ||
 		    (at - 1 + length <= end && !memcmp(at - 1, overflow_then_sync, length)) ||
-		    (at + 1 >= bytes + length && !memcmp(at + 1 - length, sync_then_overflow, length)))
+		    (at + 1 >= bytes + length &&
+		     !memcmp(at + 1 - length, sync_then_overflow, length)))
 			return true;
 	}
 	return false;
@@ -147,7 +148,8 @@ static __always_inline bool probe_pair(const struct record *record, const u8 *by
 {
 	unsigned int first = pair * 2 * CS_FRAME_SIZE;
 
-	return probe(record, bytes, offset, first + 1) || probe(record, bytes, offset, first + 11) ||
+	return probe(record, bytes, offset, first + 1) ||
+	       probe(record, bytes, offset, first + 11) ||
 	       probe(record, bytes, offset, first + CS_FRAME_SIZE + 7);
 }
 

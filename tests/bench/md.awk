@@ -36,8 +36,9 @@ function both(board, name) {
 
 function grown(board,    size) {
 	split(board, size, "x")
-	printf "| %d CPUs, %d hops | %s | %s | %s |\n", size[1], size[2], both(board, "slice.accesses"),
-		both(board, "slice.instructions.default"), both(board, "slice.instructions.crowd")
+	printf "| %d CPUs, %d hops | %s | %s | %s | %s |\n", size[1], size[2],
+		both(board, "slice.accesses"), both(board, "slice.instructions.default"),
+		both(board, "slice.instructions.crowd"), both(board, "slice.bytes.crowd")
 }
 
 function volume(title, run) {
@@ -52,7 +53,8 @@ END {
 	fraction("The same, default mode", "accesses.default", 7)
 	fraction("The same, two recordings with different options in turn", "accesses.taking-turns", 5)
 	fraction("The same, three other CPUs tracing", "accesses.others-tracing", 5)
-	fraction("The same, first slice after a power-down", "accesses.powered-down", 1)
+	row("The same, first slice after a power-down", "accesses.powered-down",
+		verdict("fewer", ours("accesses.powered-down") + 0 < theirs("accesses.powered-down") + 0))
 	fraction("Instructions a slice with little trace, `--per-thread`", "slice.instructions.per-thread", 2)
 	fraction("The same, with a 64 MiB AUX area", "slice.instructions.per-thread-64M", 2)
 	fraction("The same, default mode", "slice.instructions.default", 2)
@@ -77,7 +79,8 @@ END {
 	sorted("A capture from a real Juno, five sources", "juno_r1_1")
 	sorted("Another, four sources", "juno-ret-stck")
 
-	head("A slice (mainline / cs_etm)", "Accesses | Instructions | Instructions, other CPUs tracing")
+	head("A slice (mainline / cs_etm)",
+		"Accesses | Instructions | Instructions, other CPUs tracing | Bytes kept a slice, of all CPUs")
 	count = split("2x3 8x3 16x3 32x3 2x6 2x10", boards)
 	for (n = 1; n <= count; n++)
 		grown(boards[n])

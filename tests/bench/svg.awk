@@ -2,6 +2,8 @@
 #
 # How the cost of a slice grows, as a plot.
 
+function larger(a, b) { return a + 0 > b + 0 ? a + 0 : b + 0 }
+
 function text(x, y, anchor, words, colour) {
 	printf "<text x=\"%d\" y=\"%d\" text-anchor=\"%s\" fill=\"%s\">%s</text>\n",
 		x, y, anchor, colour ? colour : "black", words
@@ -26,8 +28,8 @@ function panel(title, name, list, part,    left, n, size, top) {
 	for (n = 1; n <= count; n++) {
 		split(boards[n], size, "x")
 		along[n] = size[part]
-		if (figure("mainline", boards[n], name) + 0 > top)
-			top = figure("mainline", boards[n], name) + 0
+		top = larger(top, figure("mainline", boards[n], name))
+		top = larger(top, figure("cs_etm", boards[n], name))
 	}
 	printf "<path d=\"M%d %dV%dh%d\" fill=\"none\" stroke=\"grey\"/>\n",
 		left, BASE - HEIGHT, BASE, WIDTH
@@ -41,13 +43,14 @@ function panel(title, name, list, part,    left, n, size, top) {
 
 END {
 	WIDTH = 240; HEIGHT = 180; BASE = 240; OURS = "#0b62a4"; THEIRS = "#b3541e"
-	print "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"900\" height=\"305\"",
+	print "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"1200\" height=\"305\"",
 		"font-family=\"sans-serif\" font-size=\"12\">"
 	print "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>"
 	panel("Register accesses a slice", "slice.accesses", "2x3 2x6 2x10", 2)
 	panel("Instructions a slice", "slice.instructions.default", "2x3 2x6 2x10", 2)
-	panel("Instructions a slice, other CPUs tracing", "slice.instructions.crowd", "2x3 8x3 16x3 32x3", 1)
-	text(440, 296, "end", "mainline", THEIRS)
-	text(460, 296, "start", "cs_etm", OURS)
+	panel("Instructions a slice", "slice.instructions.default", "2x3 8x3 16x3 32x3", 1)
+	panel("The same, with the other CPUs tracing", "slice.instructions.crowd", "2x3 8x3 16x3 32x3", 1)
+	text(590, 296, "end", "mainline", THEIRS)
+	text(610, 296, "start", "cs_etm", OURS)
 	print "</svg>"
 }

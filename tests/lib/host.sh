@@ -69,6 +69,7 @@ count_instructions() {
 	[[ $driver == mainline ]] || entries=(cs_event_add cs_event_del expire attend)
 	"$profile" "$@" run.rec ../symbols "${entries[@]}" | sed -E 's/^(etm|cs)_event_//' >counts
 	load counts
+	# shellcheck disable=SC2034,SC2154 # from load, and for the caller
 	in_driver=$((add_total + del_total + ${expire_total-0} + ${attend_total-0}))
 }
 

@@ -51,12 +51,15 @@ host_one_thread() {
 	[[ $1 != tmc_etr0,per-thread ]] || holds 'bytes_in_place > aux_bytes / 2'
 }
 
+# perf gets half of one CPU, and with that saves some 0.06 bytes for each instruction
+# that the threads run. Over laps of the rings, they have to stay below that.
 variants_six_threads=(default all-cpus)
 guest_six_threads() {
-	local mode=()
+	local mode=() work=(-p 1 6 $((rounds / 6)))
 
 	[[ $1 == default ]] || mode=(-a)
-	trace -e cs_etm//u "${mode[@]}" threads -p 1 6 $((rounds / 6))
+	[[ $tier == quick ]] || work=(-p 6 6 2200000)
+	trace -e cs_etm//u "${mode[@]}" threads "${work[@]}"
 }
 
 host_six_threads() {

@@ -26,15 +26,15 @@ host_stopped_reader() {
 	contains "$(<complaints)" 'AUX data had gaps'
 }
 
-# too_fast SINK MODE: tell the driver that trace comes far more slowly than it does, for a while.
+# too_fast SINK MODE KIB: for so much trace, tell the driver that it comes far more slowly than it does.
 too_fast() {
 	counting "$1" trace -e "cs_etm/@$1/u" "$2" taskset -c 1 sh -c "
-		echo 10 >$trace_rate; $(busy 20000)
+		echo 10 >$trace_rate; $(busy "$3")
 		echo 1000 >$trace_rate; sleep 0.1; $(busy 500)"
 }
 
 guest_tracer_overflow() {
-	too_fast tmc_etf0 --per-thread
+	too_fast tmc_etf0 --per-thread 2000
 }
 
 host_tracer_overflow() {
@@ -46,7 +46,7 @@ host_tracer_overflow() {
 
 variants_sink_wraps=(--per-thread -d)
 guest_sink_wraps() {
-	too_fast tmc_etr0 "$1"
+	too_fast tmc_etr0 "$1" 10000
 }
 
 host_sink_wraps() {
@@ -83,7 +83,7 @@ contend() {
 	await 1
 	record waiter -e "cs_etm/@$2/u" taskset -c 2 sh -c "
 		echo >&8; read word <$spool/started; loop 10000
-		: >$spool/stop; read word <$spool/ended; $(busy 2000); loop 7777" &
+		: >$spool/stop; read word <$spool/ended; $(busy 1000); loop 7777" &
 	wait_all
 }
 

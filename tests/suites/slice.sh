@@ -33,6 +33,10 @@ host_instructions() {
 	count_instructions --hottest
 	holds 'add_calls > 2500' 'del_calls == add_calls'
 	# The timers of the other CPUs are no part of a slice.
-	[[ $1 != crowd ]] || in_driver=$((add_total + del_total))
+	if [[ $1 == crowd ]]; then
+		in_driver=$((add_total + del_total))
+		compare perf --count
+		figure slice.bytes.crowd $((aux_bytes / add_calls))
+	fi
 	figure "slice.instructions.$1" $((in_driver / add_calls))
 }
