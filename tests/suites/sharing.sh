@@ -58,7 +58,7 @@ host_disjoint_cpus() {
 # The first has the ETR write into its pages, until the second comes.
 join_and_leave() {
 	open_gate
-	record first -e cs_etm//u --per-thread sh -c "
+	record first -e cs_etm//u --per-thread -m,1M sh -c "
 		echo >&7; while [ ! -e $spool/stop ]; do :; done" &
 	await 1
 	events dump "file=$spool/aux" -- loop 100000 >second
