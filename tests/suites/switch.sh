@@ -52,6 +52,7 @@ guest_after_power_down() {
 	vboard-ctl set settle 0
 	taskset -pc 0 $BASHPID
 	open_gate
+	# shellcheck disable=SC2016
 	record perf -e cs_etm//u --per-thread sh -c 'echo $$ >&7; while read -r word <&8; [ "$word" ]; do :; done' &
 	read -r -u 7 task
 	echo 0 >/sys/devices/system/cpu/cpu1/online
