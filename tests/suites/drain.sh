@@ -24,6 +24,7 @@ is_whole() {
 	if [[ $driver == mainline ]]; then
 		compare "$1" --count
 		note_share "$1"
+		holds 'instructions_executed > rounds' "$decoded <= instructions_executed"
 		return
 	fi
 	is_exact_if_timed "$1"
