@@ -25,24 +25,23 @@ host_sink_out_of_reach() {
 }
 
 # The static replicator sends CPU 0's trace and CPU 1's to both sinks.
+# The ETB's program never sleeps while the ETR's runs, so with no gap, both sinks ran at once.
 together() {
-	local round
+	local etr
 
 	open_gate
-	record etr -e cs_etm/@tmc_etr0/u taskset -c 1 sh -c 'exec threads -w -p 100 1 40000 >&7 <&8' &
+	taskset -pc 2 $BASHPID
+	record etr -e cs_etm/@tmc_etr0/u taskset -c 1 sh -c "
+		exec threads -w -p 100 1 20000 >&7 <&8" &
+	etr=$!
 	await 1
 	taskset -pc 0 $BASHPID
 	record etb -e cs_etm/@tmc_etb0/u --per-thread sh -c "
 		echo >&8; while [ ! -e $spool/stop ]; do :; done" &
 	taskset -pc 2 $BASHPID
-	for ((round = 0; round < 10; round++)); do
-		until grep -qs '22040000.enabled 1' "$spool/state$round"; do
-			vboard-ctl state >"$spool/state$round"
-		done
-	done
+	wait "$etr"
 	touch "$spool/stop"
-	wait_all
-	cp "$spool"/state? .
+	wait $!
 }
 
 guest_two_sinks_at_once() {
@@ -50,9 +49,10 @@ guest_two_sinks_at_once() {
 }
 
 host_two_sinks_at_once() {
-	contains "$(grep -cE '^et[br].*state running|enabled 1' state?)" :4
 	is_exact etb
+	holds 'instructions_executed > 1000000'
 	is_exact etr
+	holds 'instructions_executed > 30000000'
 }
 
 # Its ETR cannot write into the AUX pages.

@@ -3,15 +3,15 @@
 # Register accesses for one schedule-in and one schedule-out on Juno r1, with polls
 # that succeed at once. Two runs of different lengths cancel the cost of starting.
 
-# Ours lie within one below these: timers and the ETR's window add a little now and then.
-declare -A pinned=([per-thread]=26 [default]=25 [taking-turns]=26 [others-tracing]=17 [powered-down]=111)
+# Ours, in tenths. Timers, and slices besides the naps, move them by less than one access.
+declare -A pinned=([per-thread]=250 [default]=240 [taking-turns]=260 [others-tracing]=166 [powered-down]=1105)
 
 pin() {
 	local tenths
 
 	figure "accesses.$1" "$(<result)"
 	tenths=$(printf %.1f "$(<result)" | tr -d .)
-	[[ $driver == mainline ]] || holds "$tenths <= ${pinned[$1]}0" "$tenths >= ${pinned[$1]}0 - 10"
+	[[ $driver == mainline ]] || holds "$tenths <= ${pinned[$1]} + 7" "$tenths >= ${pinned[$1]} - 7"
 }
 
 per-thread() {
