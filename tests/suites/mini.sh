@@ -50,7 +50,7 @@ guest_two_sinks_at_once() {
 
 host_two_sinks_at_once() {
 	is_exact etb
-	holds 'instructions_executed > 1000000'
+	holds 'records > 10'
 	is_exact etr
 	holds 'instructions_executed > 30000000'
 }
