@@ -263,7 +263,9 @@ static void sort_records(struct recording *recording)
 		const struct perf_event_header *event = record->event;
 		const struct perf_event_header *last = kept ? records[kept - 1].event : NULL;
 
-		if (last && last->size == event->size && !memcmp(last, event, event->size))
+		/* Two empty ones can be alike and yet tell of two gaps. */
+		if (record->size && last && last->size == event->size &&
+		    !memcmp(last, event, event->size))
 			recording->duplicates++;
 		else
 			records[kept++] = *record;
