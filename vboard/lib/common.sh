@@ -24,5 +24,6 @@ die() {
 . "$top/vboard/lib/cache.sh"
 . "$top/vboard/lib/debian.sh"
 . "$top/vboard/lib/tools.sh"
+. "$top/vboard/lib/kernel.sh"
 . "$top/vboard/lib/guest.sh"
 . "$top/vboard/lib/model.sh"

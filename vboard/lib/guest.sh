@@ -1,43 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
-# What the board boots: Debian's kernel and programs, and our module.
+# What the board boots: Debian's programs, a kernel's modules, and ours.
 
-kernel_name=6.12
 guest_packages=(
 	linux-perf bash coreutils util-linux busybox-static
-	dash diffutils findutils grep gzip kmod mawk mount procps sed
+	dash diffutils findutils grep gzip kexec-tools kmod mawk mount procps sed
 )
-
-# select_kernel NAME: choose the kernel for the functions below.
-select_kernel() {
-	[[ $1 == 6.12 ]] || die "unknown kernel '$1': there is 6.12"
-	kernel_name=$1
-}
-
-make_kernel() {
-	local release
-
-	release=$(debian apt-cache depends linux-image-arm64:arm64 |
-		sed -n 's/^ *Depends: linux-image-\([^:]*\).*/\1/p')
-	echo "$release" >release
-	unpack . "linux-image-$release:arm64" "linux-headers-$release:arm64" \
-		"linux-headers-${release%-arm64}-common" "linux-kbuild-${release%-arm64}"
-	ln -s "boot/vmlinuz-$release" Image
-	ln -s "usr/src/linux-headers-$release" build
-	ln -s usr/lib lib
-
-	sed -i "s|/usr/src/|$PWD/usr/src/|" build/Makefile
-	relocate "$tools/root" usr/lib/linux-kbuild-*
-	# The board has none of these devices.
-	rm -rf "lib/modules/$release/kernel"/{sound,drivers/{gpu,iio,infiniband,media,net,scsi,usb}}
-	depmod -b "$PWD" "$release"
-}
-
-need_kernel() {
-	need_tools
-	kernel=$(cached kernel "Linux $kernel_name" "$tools" make_kernel)
-}
 
 make_userland() {
 	local applet
@@ -66,7 +35,7 @@ make_disk() {
 	cp -al "$userland/root" root
 	cp -al "$kernel/usr/lib/modules" root/usr/lib/
 	MKE2FS_CONFIG=$tools/root/etc/mke2fs.conf \
-		mke2fs -q -t ext4 -O ^has_journal -d root disk.img 2G
+		mke2fs -q -t ext2 -d root disk.img 2G
 	rm -rf root
 }
 
@@ -83,7 +52,7 @@ make_initrd() {
 	cp "$userland/root/usr/bin/busybox" root/bin/
 	install "$top/vboard/guest/init" root/
 	modprobe -C /dev/null -d "$kernel" -S "$(<"$kernel/release")" --show-depends -a \
-		virtio_mmio virtio_blk virtio_console crc32c_generic ext4 9pnet_virtio 9p |
+		virtio_mmio virtio_blk virtio_console fs-ext2 9pnet_virtio 9p |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
 		xz -dcf "$module" >"root/modules/$n.ko"
 		n=$((n + 1))
@@ -111,12 +80,14 @@ make_module() {
 	make -j "$(nproc)" KDIR="$kernel/build" ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- "$@"
 }
 
+# Only a kernel that has gcov takes notice of GCOV_PROFILE.
 need_module() {
 	local sources
 
 	need_kernel
 	mapfile -t sources < <(module_sources)
-	module=$(cached module "cs_etm.ko" "$kernel $(digest "${sources[@]}")" make_module)/cs_etm.ko
+	module=$(cached module "cs_etm.ko" "$kernel $(digest "${sources[@]}")" \
+		make_module GCOV_PROFILE=y)/cs_etm.ko
 }
 
 # The store starts empty.
