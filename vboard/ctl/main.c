@@ -17,6 +17,9 @@ static const char usage[] =
 	"  set funnel-stall 0|1        let a closed funnel port discard, or stall\n"
 	"  set expect-violations 0|1   keep violations for the next command, not the log\n"
 	"  violations                  print and forget the violations so kept\n"
+	"  fault COMPONENT NAME        break a component: debugger, forbidden, dead, overflow,\n"
+	"                              stuck-idle, stuck-ready, stuck-flush or bus-error\n"
+	"  repair                      end every fault\n"
 	"  record start FILE [user|kernel|all|masks]\n"
 	"                              record what is executed (default: user) into\n"
 	"                              FILE, which must be in the shared directory\n"
@@ -34,9 +37,9 @@ int main(int argc, char **argv)
 	if (argc == 2 && (is(command, "--help") || is(command, "-h"))) {
 		fputs(usage, stdout);
 	} else if (argc == 2 && (is(command, "stats") || is(command, "state") ||
-				 is(command, "violations"))) {
+				 is(command, "violations") || is(command, "repair"))) {
 		device_command(argv + 1);
-	} else if (argc == 4 && is(command, "set")) {
+	} else if (argc == 4 && (is(command, "set") || is(command, "fault"))) {
 		device_command(argv + 1);
 	} else if ((argc == 4 || argc == 5) && is(command, "record") && is(argv[2], "start")) {
 		record_start(argv[3], argc == 5 ? argv[4] : "user");

@@ -133,11 +133,15 @@ need_workloads() {
 		"$tools $(digest tests/workloads)" make_workloads)
 }
 
+# A kernel that is told of a faster counter than there is has a slower clock.
 make_dtb() {
-	dtc -I dts -O dtb -i "$top/dts" -o board.dtb "$1"
+	{
+		echo "/include/ \"$1\""
+		(($2 == 1)) || echo "/ { timer { clock-frequency = <$(($2 * 50000000))>; }; };"
+	} | dtc -I dts -O dtb -i "$top/dts" -o board.dtb -
 }
 
-# need_dtb BOARD: a name from dts/, or the path of a .dts file.
+# need_dtb BOARD [SLOWDOWN]: a name from dts/, or the path of a .dts file.
 need_dtb() {
 	local boards=("$top"/dts/*.dts) source=$top/dts/$1.dts
 
@@ -146,20 +150,22 @@ need_dtb() {
 	[[ -f $source ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
 	need_tools
 	dtb=$(cached dtb "the device tree of $1" "$tools $(digest dts) $(sha256sum <"$source")" \
-		make_dtb "$source")/board.dtb
+		make_dtb "$source" "${2-1}")/board.dtb
 }
 
 # need_machine BOARD DRIVER ICOUNT VIOLATIONS: set $machine to the command that
 # starts the board, which appends its violations to the file VIOLATIONS.
 need_machine() {
-	local options=vboard,violations=${4//,/,,} cpus
+	local options=vboard,violations=${4//,/,,} cpus slowdown=1
 
-	need_dtb "$1"
+	# At the host's pace, the debug kernel would do little but serve its ticks.
+	[[ $kernel_name != debug ]] || (($3)) || slowdown=5
+	need_dtb "$1" "$slowdown"
 	need_qemu
 	need_plugin
 	cpus=$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')
 	[[ $2 != mainline ]] || options+=,tolerate-mainline=on
-	machine=("$qemu" -M "$options" -dtb "$dtb" -smp "$cpus" -m 2G -plugin "$plugin")
+	machine=("$qemu" -M "$options" -dtb "$dtb" -smp "$cpus" -m 2G -rtc clock=vm -plugin "$plugin")
 	if (($3)); then
 		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -seed 1)
 	else

@@ -1,9 +1,9 @@
 /*
  * A board with CoreSight trace, built from the device tree that it boots
  *
- * The tree gives the CPUs, a GICv3, PL011s, virtio-mmio transports and the
- * trace system. RAM is at 0x80000000, as on Juno. QEMU stands in for the
- * firmware, and the kernel starts at EL1.
+ * The tree gives the CPUs, a GICv3, PL011s, a PL031, virtio-mmio transports
+ * and the trace system. RAM is at 0x80000000, as on Juno. QEMU stands in for
+ * the firmware, and the kernel starts at EL1.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -56,11 +56,10 @@ static int next_compatible(const void *fdt, int node, const char *compatible)
     return node;
 }
 
-static void create_cpu(VBoardState *s, const void *fdt, int node)
+static ObjectClass *cpu_class(const void *fdt, int node)
 {
     const char *compatible = fdt_getprop(fdt, node, "compatible", NULL);
     ObjectClass *class = NULL;
-    Object *cpu;
 
     if (compatible && g_str_has_prefix(compatible, "arm,")) {
         class = cpu_class_by_name(TYPE_ARM_CPU, compatible + strlen("arm,"));
@@ -70,7 +69,14 @@ static void create_cpu(VBoardState *s, const void *fdt, int node)
                      fdt_get_name(fdt, node, NULL));
         exit(1);
     }
-    cpu = object_new_with_class(class);
+    return class;
+}
+
+static void create_cpu(VBoardState *s, const void *fdt, int node,
+                       ObjectClass *class)
+{
+    Object *cpu = object_new_with_class(class);
+
     object_property_add_child(OBJECT(s), "cpu[*]", cpu);
     object_property_set_uint(cpu, "mp-affinity",
                              coresight_fdt_address(fdt, node, 0), &error_fatal);
@@ -83,8 +89,8 @@ static void create_cpu(VBoardState *s, const void *fdt, int node)
 
 /*
  * The boot CPU comes first and the others follow in the order of the tree, so
- * that QEMU numbers them as Linux does. They share translated code whatever
- * their type, which suits cores with the same features.
+ * that QEMU numbers them as Linux does. They share translated code, in which
+ * the ID registers are constants, so all are made of the boot CPU's type.
  */
 static void create_cpus(VBoardState *s, const void *fdt)
 {
@@ -107,7 +113,8 @@ static void create_cpus(VBoardState *s, const void *fdt)
         exit(1);
     }
     for (unsigned i = 0; i < nodes->len; i++) {
-        create_cpu(s, fdt, g_array_index(nodes, int, i));
+        create_cpu(s, fdt, g_array_index(nodes, int, i),
+                   cpu_class(fdt, g_array_index(nodes, int, 0)));
     }
 }
 
@@ -186,6 +193,13 @@ static void create_devices(VBoardState *s, const void *fdt)
 
     FOR_EACH_COMPATIBLE(node, fdt, "vboard,control") {
         coresight_create_control(trace, coresight_fdt_address(fdt, node, 0));
+    }
+    FOR_EACH_COMPATIBLE(node, fdt, "arm,scmi-smc") {
+        coresight_create_scmi(trace, fdt, node);
+    }
+    FOR_EACH_COMPATIBLE(node, fdt, "arm,pl031") {
+        sysbus_create_simple("pl031", coresight_fdt_address(fdt, node, 0),
+                             interrupt_of(s, fdt, node));
     }
     FOR_EACH_COMPATIBLE(node, fdt, "arm,pl011") {
         pl011_create(coresight_fdt_address(fdt, node, 0),

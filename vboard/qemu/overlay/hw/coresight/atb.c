@@ -3,7 +3,8 @@
  *
  * Bytes travel in bursts under the ID of their source. A burst moves only as
  * far as there is room for it, which is how back-pressure reaches a tracer.
- * An output that leads nowhere discards.
+ * An output that leads nowhere discards, and one that leads to a component
+ * without its power or a clock stalls.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -15,8 +16,11 @@ size_t cs_room(CSComponent *c, unsigned port, uint8_t id)
 {
     CSLink *link = &c->out[port];
 
-    return link->peer ? link->peer->class->room(link->peer, link->port, id)
-                      : SIZE_MAX;
+    if (!link->peer) {
+        return SIZE_MAX;
+    }
+    return cs_passes_trace(link->peer) ?
+           link->peer->class->room(link->peer, link->port, id) : 0;
 }
 
 void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,

@@ -35,6 +35,7 @@ REG32(CIDR3, 0xffc)
 #define BLOCK_SIZE_BYTES 0x1000
 #define UNLOCK_KEY 0xc5acce55
 #define CLAIM_TAGS 0xf
+#define AUTH_ENABLED_BITS 0x55
 #define COMPONENT_ID 0xb105900d
 #define DESIGNER_ARM 0xbb000
 #define DESIGNER_ARM_CONTINUATION 4
@@ -59,6 +60,20 @@ void cs_reset_management(CSComponent *c)
     c->claim = 0;
 }
 
+void cs_reset(CSComponent *c)
+{
+    cs_reset_management(c);
+    if (c->class->reset) {
+        c->class->reset(c);
+    }
+}
+
+uint32_t cs_claim_tags(CSComponent *c)
+{
+    return c->claim |
+           (cs_has_fault(c, CS_FAULT_DEBUGGER) ? CS_CLAIM_DEBUGGER : 0);
+}
+
 static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
 {
     uint32_t pid = c->revision << 20 | DESIGNER_ARM | c->part;
@@ -71,7 +86,7 @@ static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
         *value = CLAIM_TAGS;
         break;
     case A_CLAIMCLR:
-        *value = c->claim;
+        *value = cs_claim_tags(c);
         break;
     case A_DEVAFF0:
         *value = c->devaff;
@@ -84,6 +99,9 @@ static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
         break;
     case A_AUTHSTATUS:
         *value = c->authstatus;
+        if (cs_has_fault(c, CS_FAULT_FORBIDDEN)) {
+            *value &= ~AUTH_ENABLED_BITS;
+        }
         break;
     case A_DEVARCH:
         *value = c->devarch;
@@ -154,6 +172,9 @@ static void write_word(CSComponent *c, hwaddr offset, uint32_t value)
 
         (known ? cs_mainline_violation : cs_violation)
             (c, "write to 0x%03" HWADDR_PRIx " while locked", offset);
+    } else if (offset < A_ITCTRL && cs_has_fault(c, CS_FAULT_DEBUGGER)) {
+        cs_violation(c, "write to 0x%03" HWADDR_PRIx " while a debugger has it",
+                     offset);
     } else if (offset >= A_ITCTRL ? !management_write(c, offset, value)
                                   : !class->write(c, offset, value)) {
         cs_violation(c, "write to 0x%03" HWADDR_PRIx
@@ -165,16 +186,21 @@ static bool access_allowed(CSComponent *c, hwaddr offset, unsigned size)
 {
     CSComponentClass *class = c->class;
     bool wide = size == 8 && class->wide && class->wide(c, offset);
+    const char *lacking = cs_registers_lack(c);
 
     if ((size != 4 && !wide) || !QEMU_IS_ALIGNED(offset, size)) {
         cs_violation(c, "%u-byte access to 0x%03" HWADDR_PRIx, size, offset);
         return false;
     }
-    if (class->powered && !class->powered(c, offset)) {
-        cs_violation(c, "access to 0x%03" HWADDR_PRIx " without power", offset);
+    if (!lacking && class->powered && !class->powered(c, offset)) {
+        lacking = "power";
+    }
+    if (lacking) {
+        cs_violation(c, "access to 0x%03" HWADDR_PRIx " without %s", offset,
+                     lacking);
         return false;
     }
-    return true;
+    return !cs_has_fault(c, CS_FAULT_DEAD);
 }
 
 static void end_access(CSComponent *c)
@@ -233,10 +259,7 @@ static void component_reset(DeviceState *dev)
     CSComponent *c = CS_COMPONENT(dev);
 
     QEMU_LOCK_GUARD(&c->system->lock);
-    cs_reset_management(c);
-    if (c->class->reset) {
-        c->class->reset(c);
-    }
+    cs_reset(c);
 }
 
 static void component_realize(DeviceState *dev, Error **errp)

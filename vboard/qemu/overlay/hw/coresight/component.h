@@ -33,6 +33,21 @@ OBJECT_DECLARE_TYPE(CSComponent, CSComponentClass, CS_COMPONENT)
 /* Trace IDs from here on, and 0, belong to no source. */
 #define CS_ID_RESERVED 0x70
 
+#define CS_CLAIM_DEBUGGER 1
+#define CS_CLAIM_OS 2
+
+typedef enum CSFault {
+    CS_FAULT_DEBUGGER,
+    CS_FAULT_FORBIDDEN,
+    CS_FAULT_DEAD,
+    CS_FAULT_OVERFLOW,
+    CS_FAULT_STUCK_IDLE,
+    CS_FAULT_STUCK_READY,
+    CS_FAULT_STUCK_FLUSH,
+    CS_FAULT_BUS_ERROR,
+    CS_FAULTS
+} CSFault;
+
 struct CSSystem {
     QemuMutex lock;
     GPtrArray *components;
@@ -42,6 +57,8 @@ struct CSSystem {
     bool funnel_stall;          /* a closed port stalls; else it discards */
     bool stalled;               /* some component waits for room */
     uint64_t transfers;
+    uint32_t domains_off;       /* masks of SCMI IDs */
+    uint32_t clocks_off;
 
     FILE *log;
     bool tolerate_mainline;
@@ -75,6 +92,14 @@ struct CSComponent {
     uint32_t authstatus;
     uint64_t devaff;
 
+    uint32_t domain;            /* masks of SCMI IDs; 0 is always on */
+    uint32_t bus_clock;
+    uint32_t clocks;
+    bool forgets_with_clock;
+    uint64_t domain_losses;
+    unsigned possible_faults;   /* masks of CSFault */
+    unsigned faults;
+
     bool locked;
     uint32_t claim;
 
@@ -104,6 +129,8 @@ struct CSComponentClass {
     bool (*wide)(CSComponent *c, hwaddr offset);
     /* Optional: whether mainline writes @offset without unlocking. */
     bool (*mainline_skips_unlock)(hwaddr offset);
+    /* Optional: whether it is making or capturing trace. */
+    bool (*running)(CSComponent *c);
     /* Optional: a register access has ended, so time has passed. */
     void (*tick)(CSComponent *c);
 
@@ -131,6 +158,42 @@ bool cs_settled(unsigned *delay);
 
 /* Lock @c and clear its claim tags, as a reset or a loss of power does. */
 void cs_reset_management(CSComponent *c);
+
+/* Bring all of @c to its state after reset. */
+void cs_reset(CSComponent *c);
+
+/* Return the claim tags of @c, a debugger's among them. */
+uint32_t cs_claim_tags(CSComponent *c);
+
+/* supply.c */
+
+/* Note the clocks and the domain of @node. Runs once, with only the BQL. */
+void cs_configure_supply(CSComponent *c, const void *fdt, int node);
+
+/* Return what the registers of @c need and lack, or NULL. */
+const char *cs_registers_lack(CSComponent *c);
+
+/* Return whether @c has all that it needs to take trace. */
+bool cs_passes_trace(CSComponent *c);
+
+/* Switch what has that SCMI ID. These also need the BQL. */
+void cs_switch_domain(CSSystem *system, unsigned domain, bool on);
+void cs_switch_clock(CSSystem *system, unsigned clock, bool on);
+
+/* fault.c */
+
+/* Return whether @c has @fault. Needs no lock. */
+static inline bool cs_has_fault(CSComponent *c, CSFault fault)
+{
+    return qatomic_read(&c->faults) & BIT(fault);
+}
+
+/* Give @component the fault @name, or say in @out why not. Needs the BQL. */
+bool cs_inject_fault(CSSystem *system, const char *component, const char *name,
+                     GString *out);
+
+/* End every fault. */
+void cs_repair(CSSystem *system);
 
 /* atb.c */
 

@@ -78,8 +78,17 @@ static void report_state(CSSystem *system, GString *out)
         if (c->class->describe) {
             c->class->describe(c, out);
         }
-        cs_report(c, out, "claim", "%u", c->claim);
+        cs_report(c, out, "claim", "%u", cs_claim_tags(c));
         cs_report(c, out, "locked", "%d", c->locked);
+        if (c->domain) {
+            cs_report(c, out, "domain", "%d",
+                      !(c->domain & system->domains_off));
+            cs_report(c, out, "domain-losses", "%" PRIu64, c->domain_losses);
+        }
+        if (c->clocks) {
+            cs_report(c, out, "clocks", "%d",
+                      ctpop32(c->clocks & ~system->clocks_off));
+        }
     }
 }
 
@@ -136,6 +145,10 @@ static bool run(CSSystem *system, const char *command, GString *out)
     } else if (!strcmp(command, "violations")) {
         g_string_assign(out, system->expected->str);
         g_string_truncate(system->expected, 0);
+    } else if (!strcmp(command, "repair")) {
+        cs_repair(system);
+    } else if (g_strv_length(words) == 3 && !strcmp(words[0], "fault")) {
+        return cs_inject_fault(system, words[1], words[2], out);
     } else if (g_strv_length(words) == 3 && !strcmp(words[0], "set")) {
         return set(system, words[1], words[2], out);
     } else {

@@ -17,6 +17,9 @@
 #define BURST 64
 #define HEADROOM 112
 
+/* With the fault, it overflows this many bytes after each sync. */
+#define FAULTY_RUN 512
+
 /* Requests for a timestamp that come closer together than this merge. */
 #define TIMESTAMP_SPACING 128
 
@@ -50,7 +53,7 @@ static void send_fifo(CSEtm *s)
 
 static void unlock_and_send(CSEtm *s)
 {
-    bool due = s->encoder.level >= BURST && !s->blocked;
+    bool due = (s->encoder.level >= BURST || s->overflowed) && !s->blocked;
 
     unlock(s);
     if (unlikely(due)) {
@@ -115,7 +118,9 @@ static bool make_room(CSEtm *s)
         }
         s->overflowed = false;
         synchronize(s);
-    } else if (unlikely(e->level > ETM_FIFO_SIZE - HEADROOM)) {
+    } else if (unlikely(e->level > ETM_FIFO_SIZE - HEADROOM ||
+                        (e->since_sync >= FAULTY_RUN &&
+                         cs_has_fault(&s->parent_obj, CS_FAULT_OVERFLOW)))) {
         etm_packet_overflow(e);
         s->overflowed = true;
         s->parent_obj.overflows++;
@@ -129,7 +134,8 @@ static bool begin_block(CSEtm *s, uint64_t end)
 {
     unsigned period = s->regs[R_TRCSYNCPR];
     unsigned length = (end - s->pc) / 4;
-    bool viewed = s->viewed_els & BIT(s->context.el);
+    bool viewed = (s->viewed_els & BIT(s->context.el)) &&
+                  !cs_has_fault(&s->parent_obj, CS_FAULT_FORBIDDEN);
 
     s->cycles += length;
     if (s->counters) {

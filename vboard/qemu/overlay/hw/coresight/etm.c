@@ -3,7 +3,8 @@
  *
  * Every register but the control, lock and power ones resets to junk and takes
  * writes only while the unit is idle. The unit is in its CPU's power domain,
- * and loses everything when the CPU goes off unless TRCPDCR.PU is set.
+ * and loses everything when the CPU goes off or powers down in idle, unless
+ * TRCPDCR.PU is set and the board honours that.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -268,11 +269,13 @@ static void lose_state(CSEtm *s)
 
     etm_trace_stop(s);
     etm_trace_discard(s);
-    for (unsigned reg = 0; reg < ETM_REGS; reg++) {
-        const Setting *setting = setting_of(reg);
+    for (int i = 0; i < ARRAY_SIZE(settings); i++) {
+        const Setting *set = &settings[i];
 
-        if (setting && implemented(s, setting, reg)) {
-            s->regs[reg] = cs_junk(c) & setting->mask;
+        for (unsigned reg = set->first; reg < set->first + set->words; reg++) {
+            if (implemented(s, set, reg)) {
+                s->regs[reg] = cs_junk(c) & set->mask;
+            }
         }
     }
     s->regs[R_TRCAUXCTLR] = 0;
@@ -283,21 +286,28 @@ static void lose_state(CSEtm *s)
     s->os_lock = s->lost_power = true;
 }
 
+static bool holds_power(CSEtm *s)
+{
+    return s->power_up && !s->ignores_power_up;
+}
+
 static void on_power_down(ARMTraceUnit *unit)
 {
     CSEtm *s = container_of(unit, CSEtm, unit);
 
     QEMU_LOCK_GUARD(&s->parent_obj.system->lock);
-    if (s->power_up) {
+    s->power_downs++;
+    if (holds_power(s)) {
         etm_trace_forget_position(s);
     } else {
+        s->power_losses++;
         lose_state(s);
     }
 }
 
 static bool has_power(CSEtm *s)
 {
-    return s->power_up || arm_trace_cpu_is_on(s->cpu);
+    return holds_power(s) || arm_trace_cpu_is_on(s->cpu);
 }
 
 static bool etm_powered(CSComponent *c, hwaddr offset)
@@ -368,6 +378,9 @@ static bool etm_read(CSComponent *c, hwaddr offset, uint32_t *value)
         return true;
     case A_TRCSTATR:
         *value = read_statr(s);
+        if (cs_has_fault(c, CS_FAULT_STUCK_IDLE)) {
+            *value &= ~R_TRCSTATR_IDLE_MASK;
+        }
         return true;
     case A_TRCIDR8 ... A_TRCIDR13:
     case A_TRCIMSPEC0:
@@ -417,6 +430,9 @@ static void write_pdcr(CSEtm *s, bool power_up)
         cs_mainline_violation(&s->parent_obj,
                               "power request dropped while enabled");
     }
+    if (power_up && s->forbids_power_up) {
+        cs_violation(&s->parent_obj, "power request, which stops the watchdog");
+    }
     s->power_up = power_up;
     if (dropped && !has_power(s)) {
         lose_state(s);
@@ -457,6 +473,13 @@ static void etm_describe(CSComponent *c, GString *out)
     cs_report(c, out, "powered", "%d", has_power(s));
     cs_report(c, out, "power-request", "%d", s->power_up);
     cs_report(c, out, "os-lock", "%d", s->os_lock);
+    cs_report(c, out, "power-downs", "%" PRIu64, s->power_downs);
+    cs_report(c, out, "power-losses", "%" PRIu64, s->power_losses);
+}
+
+static bool etm_running(CSComponent *c)
+{
+    return is_on(etm(c));
 }
 
 static void etm_reset(CSComponent *c)
@@ -501,7 +524,12 @@ static void etm_configure(CSComponent *c, const void *fdt, int node)
         }
     }
     attach_cpu(s, fdt, node, cpu);
+    s->ignores_power_up = fdt_getprop(fdt, node, "vboard,ignores-power-up",
+                                      NULL);
+    s->forbids_power_up = fdt_getprop(fdt, node, "qcom,skip-power-up", NULL);
 
+    c->possible_faults = BIT(CS_FAULT_FORBIDDEN) | BIT(CS_FAULT_DEAD) |
+                         BIT(CS_FAULT_OVERFLOW) | BIT(CS_FAULT_STUCK_IDLE);
     c->part = cores[i].part;
     c->revision = cores[i].revision;
     c->devarch = 0x47704a13;
@@ -533,6 +561,7 @@ static void etm_class_init(ObjectClass *klass, void *data)
     class->powered = etm_powered;
     class->wide = etm_wide;
     class->mainline_skips_unlock = etm_mainline_skips_unlock;
+    class->running = etm_running;
     class->tick = etm_tick;
     class->flush = etm_flush;
     class->retry = etm_retry;

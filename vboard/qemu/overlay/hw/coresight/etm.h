@@ -125,6 +125,8 @@ struct CSEtm {
 
     ARMTraceUnit unit;
     ARMCPU *cpu;
+    bool ignores_power_up;
+    bool forbids_power_up;
 
     /* Under the system lock */
     ETMState state;
@@ -133,6 +135,8 @@ struct CSEtm {
     bool os_lock;
     bool power_up;
     bool lost_power;
+    uint64_t power_downs;       /* of its CPU */
+    uint64_t power_losses;
     uint32_t regs[ETM_REGS];    /* counters and SSSTATUS: also under @lock */
     DECLARE_BITMAP(programmed, ETM_REGS);
 

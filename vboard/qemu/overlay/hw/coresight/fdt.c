@@ -85,6 +85,7 @@ static CSComponent *create_component(CSSystem *system, Object *parent,
         c->name = g_strdup(fdt_get_name(fdt, node, NULL));
         c->is_static = bindings[i].is_static;
         c->class->configure(c, fdt, node);
+        cs_configure_supply(c, fdt, node);
         object_property_add_child(parent, "coresight[*]", OBJECT(c));
         sysbus_realize_and_unref(SYS_BUS_DEVICE(c), &error_fatal);
         if (!c->is_static) {

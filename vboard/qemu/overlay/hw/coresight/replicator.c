@@ -8,6 +8,7 @@
  */
 
 #include "qemu/osdep.h"
+#include <libfdt.h>
 #include "component.h"
 
 REG32(IDFILTER0, 0x000)
@@ -101,6 +102,8 @@ static void replicator_configure(CSComponent *c, const void *fdt, int node)
     c->revision = 1;
     c->devtype = 0x22;
     c->devid = CS_OUTPUTS;
+    c->forgets_with_clock = fdt_getprop(fdt, node,
+                                        "qcom,replicator-loses-context", NULL);
 }
 
 static void replicator_class_init(ObjectClass *klass, void *data)

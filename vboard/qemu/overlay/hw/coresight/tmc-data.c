@@ -37,6 +37,10 @@ static bool dma(CSTmc *s, uint64_t address, void *data, size_t len, bool write)
     hwaddr offset, span = len;
     MemoryRegion *mr;
 
+    if (write && (cs_has_fault(&s->parent_obj, CS_FAULT_BUS_ERROR) ||
+                  cs_has_fault(&s->parent_obj, CS_FAULT_FORBIDDEN))) {
+        memory_error(s);
+    }
     if (s->memory_error) {
         return false;
     }

@@ -224,7 +224,9 @@ static void write_ffcr(CSTmc *s, uint32_t value)
     if (value & R_FFCR_DRAINBUFFER_MASK) {
         cs_violation(c, "DrainBuffer is not modelled");
     }
-    if ((value & R_FFCR_FLUSHMAN_MASK) && s->state == TMC_STOPPED) {
+    /* After a bus error it stops by itself, at a time that nobody can know. */
+    if ((value & R_FFCR_FLUSHMAN_MASK) && s->state == TMC_STOPPED &&
+        !s->memory_error) {
         cs_mainline_violation(c, "flush while stopped");
     } else if ((value & R_FFCR_FLUSHMAN_MASK) && s->state == TMC_RUNNING &&
                !s->flushing) {
@@ -243,6 +245,7 @@ static void tmc_tick(CSComponent *c)
     CSTmc *s = tmc(c);
 
     if (s->state == TMC_RUNNING && s->flushing && cs_settled(&s->delay) &&
+        !cs_has_fault(c, CS_FAULT_STUCK_FLUSH) &&
         tmc_data_flush(s, s->stop_after_flush)) {
         s->flushing = false;
         if (s->stop_after_flush) {
@@ -268,7 +271,8 @@ static uint32_t read_sts(CSTmc *s)
     uint32_t sts = 0;
 
     sts = FIELD_DP32(sts, STS, FULL, full);
-    sts = FIELD_DP32(sts, STS, TMCREADY, ready(s));
+    sts = FIELD_DP32(sts, STS, TMCREADY, ready(s) &&
+                     !cs_has_fault(&s->parent_obj, CS_FAULT_STUCK_READY));
     sts = FIELD_DP32(sts, STS, FTEMPTY, ready(s));
     sts = FIELD_DP32(sts, STS, EMPTY, !level);
     return FIELD_DP32(sts, STS, MEMERR, s->memory_error);
@@ -507,6 +511,11 @@ static void tmc_describe(CSComponent *c, GString *out)
     }
 }
 
+static bool tmc_running(CSComponent *c)
+{
+    return tmc(c)->state == TMC_RUNNING;
+}
+
 static void tmc_reset(CSComponent *c)
 {
     CSTmc *s = tmc(c);
@@ -540,6 +549,7 @@ static void tmc_configure(CSComponent *c, const void *fdt, int node)
         cs_fdt_error(fdt, node, "vboard,configuration must be etb, etf or etr");
     }
 
+    c->possible_faults = BIT(CS_FAULT_STUCK_READY) | BIT(CS_FAULT_STUCK_FLUSH);
     c->part = 0x961;
     c->revision = 1;
     c->devtype = s->kind == TMC_ETF ? 0x32 : 0x21;
@@ -551,6 +561,7 @@ static void tmc_configure(CSComponent *c, const void *fdt, int node)
         c->devid = FIELD_DP32(c->devid, DEVID, WBUF_DEPTH, 5);
         c->devid = FIELD_DP32(c->devid, DEVID, NOSCAT, flat);
         c->authstatus = 0x23;   /* Non-secure bus accesses only */
+        c->possible_faults |= BIT(CS_FAULT_FORBIDDEN) | BIT(CS_FAULT_BUS_ERROR);
     } else {
         c->devid = FIELD_DP32(c->devid, DEVID, MEMWIDTH, 4);
         s->size = cs_fdt_cell(fdt, node, "vboard,ram-size", 0);
@@ -573,6 +584,7 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     class->reset = tmc_reset;
     class->read = tmc_read;
     class->write = tmc_write;
+    class->running = tmc_running;
     class->tick = tmc_tick;
     class->room = tmc_room;
     class->accept = tmc_accept;

@@ -67,7 +67,7 @@ uint64_t arm_trace_time(ARMCPU *cpu)
 
 bool arm_trace_cpu_is_on(ARMCPU *cpu)
 {
-    return cpu->power_state != PSCI_OFF;
+    return cpu->power_state != PSCI_OFF && !cpu->env.powered_down;
 }
 
 uint64_t arm_trace_affinity(ARMCPU *cpu)

@@ -74,7 +74,7 @@ ARMTraceContext arm_trace_context(ARMCPU *cpu);
 /* Return the system counter. For the callbacks above only. */
 uint64_t arm_trace_time(ARMCPU *cpu);
 
-/* Return whether @cpu is switched on. Needs the BQL. */
+/* Return whether @cpu is neither off nor powered down. Needs the BQL. */
 bool arm_trace_cpu_is_on(ARMCPU *cpu);
 
 /* Return the MPIDR_EL1 of @cpu. Any context. */

@@ -1,0 +1,91 @@
+/*
+ * Arm CoreSight: clocks and power domains
+ *
+ * Registers need the power and the first clock, and trace needs every clock
+ * too. A component is reset when its domain goes off.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include <libfdt.h>
+#include "component.h"
+
+/* Return, as a mask, the SCMI IDs in the first @count entries of list @name. */
+static uint32_t scmi_ids(const void *fdt, int node, const char *name,
+                         const char *cells_name, unsigned count)
+{
+    int len;
+    const fdt32_t *list = fdt_getprop(fdt, node, name, &len);
+    uint32_t ids = 0;
+
+    for (int i = 0; list && i < len / 4 && count; count--) {
+        int provider = fdt_node_offset_by_phandle(fdt, ldl_be_p(&list[i++]));
+        unsigned cells = cs_fdt_cell(fdt, provider, cells_name, 0);
+
+        if (cells == 1 && i < len / 4 &&
+            !fdt_node_check_compatible(fdt, fdt_parent_offset(fdt, provider),
+                                       "arm,scmi-smc")) {
+            ids |= BIT(ldl_be_p(&list[i]) % 32);
+        }
+        i += cells;
+    }
+    return ids;
+}
+
+void cs_configure_supply(CSComponent *c, const void *fdt, int node)
+{
+    c->domain = scmi_ids(fdt, node, "power-domains", "#power-domain-cells", 1);
+    c->bus_clock = scmi_ids(fdt, node, "clocks", "#clock-cells", 1);
+    c->clocks = scmi_ids(fdt, node, "clocks", "#clock-cells", UINT_MAX);
+}
+
+const char *cs_registers_lack(CSComponent *c)
+{
+    return c->domain & c->system->domains_off ? "its power domain" :
+           c->bus_clock & c->system->clocks_off ? "its clock" : NULL;
+}
+
+bool cs_passes_trace(CSComponent *c)
+{
+    return !(c->domain & c->system->domains_off) &&
+           !(c->clocks & c->system->clocks_off);
+}
+
+static void check_at_rest(CSComponent *c, const char *what)
+{
+    if (c->class->running && c->class->running(c)) {
+        cs_violation(c, "%s switched off while it was running", what);
+    }
+}
+
+void cs_switch_domain(CSSystem *system, unsigned domain, bool on)
+{
+    system->domains_off = deposit32(system->domains_off, domain, 1, !on);
+    for (unsigned i = 0; !on && i < system->components->len; i++) {
+        CSComponent *c = g_ptr_array_index(system->components, i);
+
+        if (c->domain & BIT(domain)) {
+            check_at_rest(c, "power domain");
+            c->domain_losses++;
+            cs_reset(c);
+        }
+    }
+    cs_retry_stalled(system);
+}
+
+void cs_switch_clock(CSSystem *system, unsigned clock, bool on)
+{
+    system->clocks_off = deposit32(system->clocks_off, clock, 1, !on);
+    for (unsigned i = 0; !on && i < system->components->len; i++) {
+        CSComponent *c = g_ptr_array_index(system->components, i);
+
+        if (c->clocks & BIT(clock)) {
+            check_at_rest(c, "clock");
+        }
+        if ((c->bus_clock & BIT(clock)) && c->forgets_with_clock) {
+            cs_reset(c);
+        }
+    }
+    cs_retry_stalled(system);
+}

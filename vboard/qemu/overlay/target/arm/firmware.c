@@ -1,0 +1,87 @@
+/*
+ * What the virtual board's firmware does beyond QEMU's own PSCI
+ *
+ * A core that powers down in idle starts again at its entry point, with its
+ * MMU off. Its timer and its other system registers keep their values.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "cpu.h"
+#include "exec/cpu-common.h"
+#include "exec/cputlb.h"
+#include "kvm-consts.h"
+#include "target/arm/firmware.h"
+#include "target/arm/trace-unit.h"
+
+#define STATE_POWER_DOWN BIT(16)
+#define SMCCC_VERSION 0x80000000
+#define SMCCC_1_1 0x10001
+
+static struct {
+    uint32_t function;
+    void (*call)(void *opaque);
+    void *opaque;
+} service;
+
+void arm_firmware_set_service(uint32_t function, void (*call)(void *opaque),
+                              void *opaque)
+{
+    service.function = function;
+    service.call = call;
+    service.opaque = opaque;
+}
+
+static void power_down(ARMCPU *cpu, uint64_t entry, uint64_t context)
+{
+    CPUARMState *env = &cpu->env;
+    CPUState *cs = CPU(cpu);
+
+    arm_trace_power_down(cpu);
+    memset(env->xregs, 0, sizeof(env->xregs));
+    env->xregs[0] = context;
+    env->pc = entry;
+    env->daif = PSTATE_DAIF;
+    env->cp15.sctlr_el[1] = cpu->reset_sctlr;
+    tlb_flush(cs);
+    arm_rebuild_hflags(env);
+
+    if (!env->wake_request && !cpu_has_work(cs)) {
+        env->powered_down = true;
+        cs->halted = 1;
+        cs->exception_index = EXCP_HLT;
+        cpu_loop_exit(cs);
+    }
+}
+
+bool arm_firmware_call(ARMCPU *cpu, const uint64_t *param)
+{
+    if (param[0] == QEMU_PSCI_0_2_FN64_CPU_SUSPEND &&
+        (param[1] & STATE_POWER_DOWN)) {
+        power_down(cpu, param[2], param[3]);
+    } else if (!service.call) {
+        return false;
+    } else if (param[0] == QEMU_PSCI_1_0_FN_PSCI_FEATURES &&
+               param[1] == SMCCC_VERSION) {
+        /* Linux calls a service only under this version of the convention. */
+        cpu->env.xregs[0] = 0;
+    } else if (param[0] == SMCCC_VERSION) {
+        cpu->env.xregs[0] = SMCCC_1_1;
+    } else if (param[0] == service.function) {
+        service.call(service.opaque);
+        cpu->env.xregs[0] = 0;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void arm_firmware_wake_request(ARMCPU *cpu, bool pending)
+{
+    cpu->env.wake_request = pending;
+    if (pending && cpu->env.powered_down) {
+        cpu->env.powered_down = false;
+        cpu_interrupt(CPU(cpu), CPU_INTERRUPT_EXITTB);
+    }
+}
