@@ -21,8 +21,9 @@
 /* Turning a ring is done with interrupts off, so larger ones are left as they are. */
 #define MAX_TURNED_RING	SZ_16M
 
-/* An event's own state. Inherited events share their parent's plan. */
+/* An event's own state. Inherited events share their parent's plan, and have no user. */
 struct cs_event {
+	struct cs_user *user;
 	struct cs_plan *plan;
 	struct cs_filters filters;
 };
@@ -120,8 +121,12 @@ static const struct cs_consumer_ops cs_aux_consumer = {
 
 static void cs_event_destroy(struct perf_event *event)
 {
-	cs_plan_put_powered(cs_event_of(event)->plan);
-	kfree(cs_event_of(event));
+	struct cs_event *state = cs_event_of(event);
+
+	cs_plan_put_powered(state->plan);
+	if (state->user)
+		cs_user_release(state->user, event);
+	kfree(state);
 }
 
 /* The perf core is about to refuse this too, but would not say why. */
@@ -136,39 +141,45 @@ static int cs_event_check_exclusive(const struct perf_event *event)
 	return 0;
 }
 
-static struct cs_plan *cs_event_plan_powered(struct perf_event *event)
+/* Fill in @state for an event that is not inherited, and take its power. */
+static int cs_event_open_powered(struct perf_event *event, struct cs_event *state)
 {
 	struct cs_options options;
 	u32 sink_id;
 	int err;
 
-	if (event->parent)
-		return cs_plan_get_powered(cs_event_of(event->parent)->plan);
-
 	err = cs_attr_parse(&event->attr, &options, &sink_id) ?: cs_event_check_exclusive(event);
 	if (err)
-		return ERR_PTR(err);
-	return cs_plan_create_powered(event->cpu, sink_id, &options);
+		return err;
+	state->user = cs_user_admit(event);
+	if (IS_ERR(state->user))
+		return PTR_ERR(state->user);
+
+	state->plan = cs_plan_create_powered(event->cpu, sink_id, &options);
+	if (IS_ERR(state->plan))
+		cs_user_release(state->user, event);
+	return PTR_ERR_OR_ZERO(state->plan);
 }
 
 static int cs_event_init(struct perf_event *event)
 {
 	struct cs_event *state;
-	struct cs_plan *plan;
+	int err = 0;
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
 
-	plan = cs_event_plan_powered(event);
-	if (IS_ERR(plan))
-		return PTR_ERR(plan);
-
 	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
-	if (!state) {
-		cs_plan_put_powered(plan);
-		return -ENOMEM;
+	if (!state)
+		return cs_no_memory("an event");
+	if (event->parent)
+		state->plan = cs_plan_get_powered(cs_event_of(event->parent)->plan);
+	else
+		err = cs_event_open_powered(event, state);
+	if (err) {
+		kfree(state);
+		return err;
 	}
-	state->plan = plan;
 	event->pmu_private = state;
 	event->destroy = cs_event_destroy;
 	return 0;

@@ -17,4 +17,8 @@ int cs_attr_parse(const struct perf_event_attr *attr, struct cs_options *options
 int cs_attr_validate_filters(struct list_head *filters);
 void cs_attr_sync_filters(struct perf_event *event, struct cs_filters *filters);
 
+/* coresight-etm-users.c */
+struct cs_user *cs_user_admit(const struct perf_event *event);
+void cs_user_release(struct cs_user *user, const struct perf_event *event);
+
 #endif

@@ -3,48 +3,39 @@
 #include <linux/module.h>
 
 #include "core/buffer.h"
+#include "core/power.h"
 #include "core/sysfs.h"
 #include "coresight-etm-perf.h"
 #include "links/link.h"
 #include "sinks/sink.h"
 #include "sources/source.h"
 
+/* Tracers come last, so that a CPU appears only once its routes are there. */
 static struct amba_driver *const amba_drivers[] = {
 	&cs_tpiu_driver,
 	&cs_tmc_driver,
 	&cs_replicator_driver,
 	&cs_funnel_driver,
+	&cs_etm4_driver,
 };
 
-static void unregister_amba_drivers(unsigned int count)
+static void unregister_drivers(unsigned int amba_count)
 {
-	while (count--)
-		amba_driver_unregister(amba_drivers[count]);
+	while (amba_count--)
+		amba_driver_unregister(amba_drivers[amba_count]);
+	platform_driver_unregister(&cs_static_link_driver);
 }
 
-/* Tracers come last, so that a CPU appears only once its routes are there. */
 static int __init register_drivers(void)
 {
+	int err = platform_driver_register(&cs_static_link_driver);
 	unsigned int count;
-	int err;
 
-	for (count = 0; count < ARRAY_SIZE(amba_drivers); count++) {
+	for (count = 0; !err && count < ARRAY_SIZE(amba_drivers); count++) {
 		err = amba_driver_register(amba_drivers[count]);
 		if (err)
-			goto unregister_amba;
+			unregister_drivers(count);
 	}
-	err = platform_driver_register(&cs_static_link_driver);
-	if (err)
-		goto unregister_amba;
-	err = cs_etm4_register();
-	if (err)
-		goto unregister_static;
-	return 0;
-
-unregister_static:
-	platform_driver_unregister(&cs_static_link_driver);
-unregister_amba:
-	unregister_amba_drivers(count);
 	return err;
 }
 
@@ -67,11 +58,16 @@ static int __init cs_init(void)
 	err = cs_sysfs_init(pmu_dir);
 	if (err)
 		goto unregister_pmu;
-	err = register_drivers();
+	err = cs_power_init();
 	if (err)
 		goto exit_sysfs;
+	err = register_drivers();
+	if (err)
+		goto exit_power;
 	return 0;
 
+exit_power:
+	cs_power_exit();
 exit_sysfs:
 	cs_sysfs_exit();
 unregister_pmu:
@@ -83,9 +79,8 @@ module_init(cs_init);
 static void __exit cs_exit(void)
 {
 	cs_buffer_exit();
-	cs_etm4_unregister();
-	platform_driver_unregister(&cs_static_link_driver);
-	unregister_amba_drivers(ARRAY_SIZE(amba_drivers));
+	unregister_drivers(ARRAY_SIZE(amba_drivers));
+	cs_power_exit();
 	cs_sysfs_exit();
 	cs_pmu_unregister();
 }

@@ -81,18 +81,27 @@ int cs_amba_map(struct cs_component *comp, struct amba_device *adev)
 	return PTR_ERR_OR_ZERO(comp->base);
 }
 
-/* The last step of a probe: add @comp, and drop the power that the bus took for it. */
+/*
+ * The last step of a probe: add @comp, and drop the power that the bus took for it.
+ * A sink that an earlier kernel left running may be writing to our memory. Links
+ * stay as they are until they are used, so that the tracers can empty through them.
+ */
 int devm_cs_amba_add(struct cs_component *comp)
 {
 	int err = devm_cs_component_add(comp);
 
-	if (!err)
-		pm_runtime_put(comp->parent);
-	return err;
+	if (err)
+		return err;
+	scoped_guard(mutex, &cs_mutex)
+		if (comp->sink && !comp->users && cs_is_claimed(comp))
+			cs_power_take_back(comp);
+	pm_runtime_put(comp->parent);
+	return 0;
 }
 
-/* Every AMBA driver's remove: the bus drops its reference to the power once more. */
+/* Every AMBA driver's remove. The bus drops its reference to the power once more. */
 void cs_amba_remove(struct amba_device *adev)
 {
+	devm_cs_component_remove(amba_get_drvdata(adev));
 	pm_runtime_get_noresume(&adev->dev);
 }

@@ -9,7 +9,7 @@
 #include <linux/amba/bus.h>
 #include <linux/io.h>
 
-#include "core/component.h"
+#include "core/power.h"
 
 #define CS_AUTHSTATUS		0xfb8
 #define  CS_AUTH_NS_INVASIVE	GENMASK(1, 0)

@@ -13,6 +13,8 @@
 
 #include "core/buffer.h"
 #include "core/capture.h"
+#include "core/log.h"
+#include "core/power.h"
 
 /* A capture in place must stop to be measured. In a smaller ring that is too often. */
 #define MIN_IN_PLACE_RING	SZ_1M
@@ -91,11 +93,14 @@ bool cs_buffer_has_sink(const struct cs_buffer *buffer, const struct cs_sink *si
  */
 struct cs_buffer *cs_buffer_create(const struct cs_plan *plan, const struct cs_ring *ring)
 {
-	struct cs_buffer *buffer = kzalloc(struct_size(buffer, sinks, nr_cpu_ids), GFP_KERNEL);
+	struct cs_buffer *buffer;
 	unsigned int cpu;
 
-	if (!buffer)
+	buffer = kzalloc(struct_size(buffer, sinks, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	if (!buffer) {
+		cs_no_memory("a recording's buffer");
 		return NULL;
+	}
 	buffer->ring = *ring;
 
 	guard(mutex)(&cs_mutex);
@@ -168,4 +173,6 @@ void cs_buffer_exit(void)
 {
 	irq_work_sync(&reaper_alarm);
 	flush_work(&reaper);
+	/* A task can be preempted just after its module_put(). */
+	synchronize_rcu_tasks();
 }

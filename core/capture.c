@@ -37,7 +37,6 @@ enum cs_gap cs_gap_from_errno(int err)
 {
 	switch (err) {
 	case -EOVERFLOW:
-	case -ESTALE:
 		return CS_GAP_SINK_FULL;
 	case -EIO:
 		return CS_GAP_BUS_ERROR;
@@ -80,8 +79,6 @@ static void lose_all(struct cs_sink *sink, int err)
 
 		capture->gaps |= BIT(cs_gap_from_errno(err));
 		capture->writer.sealed = true;
-		if (err == -ESTALE)
-			cs_writer_erase(&capture->writer);
 	}
 }
 
@@ -130,15 +127,12 @@ static inline void set_budget(struct cs_capture *capture, struct cs_sink *sink, 
 {
 	const struct cs_writer *writer = &capture->writer;
 	unsigned long used = writer->size + level - sink->consumed;
+	unsigned long budget = sink->draining ? 0 : min(sink->capacity / 4, sink->capacity - level);
 
-	capture->budget = min(sink->capacity / 4, sink->capacity - level);
 	/* With no room at all, haste saves nothing. Half is for the reader's time. */
-	if (writer->room && used < writer->room)
-		capture->budget = min(capture->budget, (writer->room - used) / 2);
-	else if (writer->room)
-		capture->budget = 0;
-	if (sink->draining)
-		capture->budget = 0;
+	if (writer->room)
+		budget = min(budget, (writer->room - min(used, writer->room)) / 2);
+	capture->budget = budget;
 }
 
 /* If others are running, they have been watching the level, and will until they end. */
@@ -254,8 +248,6 @@ static int end_sorted(struct cs_capture *capture, struct cs_sink *sink)
 {
 	int err = sink->sorter.nr_writers > 1 ? collect(sink) : sink->ops->stop(sink);
 
-	if (err == -ESTALE)
-		cs_writer_erase(&capture->writer);
 	cs_sorter_detach(&sink->sorter, &capture->writer);
 	if (!sink->sorter.nr_writers)
 		WRITE_ONCE(sink->draining, false);

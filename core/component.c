@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The set of components: their names, their coming and going, and their power. */
+/* The set of components: their names, and their coming and going. */
 #include <linux/clk.h>
-#include <linux/pm_runtime.h>
 #include <linux/wait_bit.h>
 
 #include "core/component.h"
 #include "core/graph.h"
 #include "core/log.h"
+#include "core/power.h"
 #include "core/sysfs.h"
 #include "sinks/sink.h"
 #include "sources/source.h"
@@ -66,6 +66,8 @@ static int publish(struct cs_component *comp)
 
 	cs_components[comp->index] = comp;
 	cs_graph_rebuild();
+	if (comp->source)
+		cs_power_review(comp->source);
 	return 0;
 }
 
@@ -77,9 +79,11 @@ static void withdraw(void *data)
 	cs_components[comp->index] = NULL;
 	cs_graph_rebuild();
 	cs_sysfs_remove(comp);
+	/* Users pin the module and there is no unbind, so it has some only if a supplier goes. */
+	if (comp->users)
+		pr_warn("%s: waiting for the recordings that use it to end\n", comp->name);
 	mutex_unlock(&cs_mutex);
 
-	/* Users pin the module and there is no unbind, so only a deleted device waits. */
 	wait_var_event(&comp->users, !READ_ONCE(comp->users));
 	irq_work_sync(&comp->fault_work);
 }
@@ -104,61 +108,18 @@ int devm_cs_component_add(struct cs_component *comp)
 	if (IS_ERR(comp->atclk))
 		return dev_err_probe(comp->parent, PTR_ERR(comp->atclk), "no trace bus clock\n");
 
+	dev_set_drvdata(comp->parent, comp);
 	err = devm_cs_graph_read_outputs(comp) ?: publish(comp);
 	if (err)
 		return err;
 	return devm_add_action_or_reset(comp->parent, withdraw, comp);
 }
 
-/* Hold @comp powered and claimed, or say why not. May sleep; needs cs_mutex. */
-int cs_component_get_powered(struct cs_component *comp)
+/*
+ * Undo devm_cs_component_add() now, while the bus still gives power, and wait
+ * for the recordings that use @comp to end. In a driver's remove; takes cs_mutex.
+ */
+void devm_cs_component_remove(struct cs_component *comp)
 {
-	int err;
-
-	lockdep_assert_held(&cs_mutex);
-	if (comp->users) {
-		comp->users++;
-		return 0;
-	}
-
-	err = pm_runtime_resume_and_get(comp->parent);
-	if (err)
-		return cs_refuse(err, "%s does not power up: error %d", comp->name, err);
-	err = clk_prepare_enable(comp->atclk);
-	if (err) {
-		cs_refuse(err, "the trace clock of %s does not start: error %d", comp->name, err);
-		goto power_off;
-	}
-	err = comp->kind->claim(comp);
-	if (err)
-		goto clock_off;
-
-	comp->users = 1;
-	return 0;
-
-clock_off:
-	clk_disable_unprepare(comp->atclk);
-power_off:
-	pm_runtime_put(comp->parent);
-	return err;
-}
-
-/* Undo cs_component_get_powered(). May sleep; needs cs_mutex. */
-void cs_component_put_powered(struct cs_component *comp)
-{
-	lockdep_assert_held(&cs_mutex);
-	if (comp->users > 1) {
-		comp->users--;
-		return;
-	}
-
-	comp->kind->disclaim(comp);
-	clk_disable_unprepare(comp->atclk);
-	pm_runtime_put(comp->parent);
-
-	/* withdraw() may free @comp as soon as it sees this store. */
-	smp_store_release(&comp->users, 0);
-	/* Orders the store before the check for a waiter. */
-	smp_mb();
-	wake_up_var(&comp->users);
+	devm_release_action(comp->parent, withdraw, comp);
 }

@@ -57,6 +57,8 @@ struct cs_output {
  * @outputs: by port number
  * @index: its place in cs_components
  * @users: plans and buffers that hold it powered and claimed; under cs_mutex
+ * @claimed: the hardware is ours, as it is for @users but across a suspend
+ * @suspended: the system is suspending or shutting down; this and @claimed under cs_mutex
  * @lock: guards the hardware of a sink. It is taken inside the scheduler, and
  *	never together with another component's.
  * @paths_into: live paths that end in it; this and the next two under cs_path_lock
@@ -64,6 +66,8 @@ struct cs_output {
  * @open_ports: a bit for each port that has any
  * @fault: the message that @fault_work is to print
  * @fault_work: prints @fault
+ * @last_fault: the last that was printed since it was claimed
+ * @quiet_until: when that may be printed again, in jiffies
  */
 struct cs_component {
 	const struct cs_kind *kind;
@@ -78,6 +82,8 @@ struct cs_component {
 	struct cs_output outputs[CS_MAX_PORTS];
 	u8 index;
 	unsigned int users;
+	bool claimed;
+	bool suspended;
 
 	raw_spinlock_t lock;
 	unsigned int paths_into;
@@ -86,6 +92,8 @@ struct cs_component {
 
 	const char *fault;
 	struct irq_work fault_work;
+	const char *last_fault;
+	unsigned long quiet_until;
 };
 
 /* Guards the set of components, the graph, and who holds what. */
@@ -109,7 +117,6 @@ static inline struct cs_component *cs_component_next(unsigned int *i)
 	for (unsigned int __i = 0; ((comp) = cs_component_next(&__i)); __i++)
 
 int devm_cs_component_add(struct cs_component *comp);
-int cs_component_get_powered(struct cs_component *comp);
-void cs_component_put_powered(struct cs_component *comp);
+void devm_cs_component_remove(struct cs_component *comp);
 
 #endif

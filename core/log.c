@@ -10,8 +10,10 @@
 #define REASON_SIZE	200
 #define INTERVAL	(5 * HZ)
 #define BURST		30
+#define FAULT_INTERVAL	(60 * HZ)
 
 static DEFINE_RATELIMIT_STATE(reasons, INTERVAL, BURST);
+static DEFINE_RATELIMIT_STATE(faults, INTERVAL, BURST);
 
 /* perf tries a refused event again with one feature after another left out. */
 static bool is_repeat(const char *reason)
@@ -49,8 +51,8 @@ static void print_fault(struct irq_work *work)
 	struct cs_component *comp = container_of(work, struct cs_component, fault_work);
 	const char *what = xchg(&comp->fault, NULL);
 
-	if (what)
-		pr_err_ratelimited("%s: %s\n", comp->name, what);
+	if (what && __ratelimit(&faults))
+		pr_err("%s: %s\n", comp->name, what);
 }
 
 /* Prepare @comp for cs_fault(). Called once, at probe. */
@@ -60,11 +62,19 @@ void cs_fault_init(struct cs_component *comp)
 }
 
 /*
- * Log the constant string @what about @comp. Any context, any lock: printing is
- * put off, because a console may wake a task and the scheduler may be our caller.
+ * Log the constant string @what about @comp, but once a minute if it goes on. Any
+ * context, any lock: printing is put off, because a console may wake a task and
+ * the scheduler may be our caller.
  */
 void cs_fault(struct cs_component *comp, const char *what)
 {
-	if (!cmpxchg(&comp->fault, NULL, what))
-		irq_work_queue(&comp->fault_work);
+	if (what == READ_ONCE(comp->last_fault) &&
+	    time_is_after_jiffies(READ_ONCE(comp->quiet_until)))
+		return;
+	if (cmpxchg(&comp->fault, NULL, what))
+		return;
+
+	WRITE_ONCE(comp->last_fault, what);
+	WRITE_ONCE(comp->quiet_until, jiffies + FAULT_INTERVAL);
+	irq_work_queue(&comp->fault_work);
 }

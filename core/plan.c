@@ -6,6 +6,8 @@
 #include "core/graph.h"
 #include "core/log.h"
 #include "core/plan.h"
+#include "core/power.h"
+#include "core/sysfs.h"
 #include "links/link.h"
 
 static struct cs_sink *find_sink(u32 id)
@@ -56,9 +58,9 @@ static int hold(struct cs_plan *plan, struct cs_component *comp)
 		if (plan->held[i] == comp)
 			return 0;
 
-	held = krealloc_array(plan->held, plan->nr_held + 1, sizeof(*held), GFP_KERNEL);
+	held = krealloc_array(plan->held, plan->nr_held + 1, sizeof(*held), GFP_KERNEL_ACCOUNT);
 	if (!held)
-		return -ENOMEM;
+		return cs_no_memory("a recording's routes");
 	plan->held = held;
 
 	err = cs_component_get_powered(comp);
@@ -93,7 +95,7 @@ static int hold_route(struct cs_plan *plan, const struct cs_route *route)
 
 	for (i = route->nr_hops; !err && i--;)
 		err = hold(plan, route->hops[i].link);
-	return err ?: hold(plan, &route->source->comp);
+	return err;
 }
 
 static struct cs_hop make_hop(const struct cs_edge *in, const struct cs_edge *out)
@@ -109,25 +111,22 @@ static struct cs_hop make_hop(const struct cs_edge *in, const struct cs_edge *ou
 	};
 }
 
-/* Adds nothing, and succeeds, if @source does not reach @sink. */
-static int add_route(struct cs_plan *plan, struct cs_source *source, struct cs_sink *sink,
+/* @edges, @length of them, lead from a tracer that the plan holds to a sink. */
+static int add_route(struct cs_plan *plan, const struct cs_edge *edges, int length,
 		     const struct cs_options *options)
 {
-	struct cs_edge edges[CS_MAX_HOPS];
+	struct cs_source *source = cs_components[edges[0].from]->source;
 	struct cs_route *route;
-	int length, i;
+	int i;
 
-	length = sink ? cs_graph_search(&source->comp, &sink->comp, edges) : -ENODEV;
-	if (length < 0)
-		return 0;
-
-	route = kzalloc(struct_size(route, hops, length - 1), GFP_KERNEL);
+	route = kzalloc(struct_size(route, hops, length - 1), GFP_KERNEL_ACCOUNT);
 	if (!route)
-		return -ENOMEM;
+		return cs_no_memory("a recording's routes");
 	plan->routes[source->cpu] = route;
 
 	route->source = source;
-	route->sink = sink;
+	route->traces_kernel = options->el1 || options->el2;
+	route->sink = cs_components[edges[length - 1].to]->sink;
 	route->nr_hops = length - 1;
 	for (i = 0; i < length - 1; i++)
 		route->hops[i] = make_hop(&edges[i], &edges[i + 1]);
@@ -135,60 +134,99 @@ static int add_route(struct cs_plan *plan, struct cs_source *source, struct cs_s
 	return source->ops->configure(source, options, &route->config) ?: hold_route(plan, route);
 }
 
-/* A task that may run anywhere is refused only if it could be traced nowhere. */
-static int check_coverage(const struct cs_plan *plan, int cpu, const struct cs_sink *sink,
-			  unsigned int nr_tracers)
+/* Its first user examines a tracer, so one that was found wanting gets another chance. */
+static int hold_source(struct cs_plan *plan, struct cs_source *source)
+{
+	bool is_online = cs_power_cpu_is_online(source->cpu);
+	int err;
+
+	if (!is_online && !source->known)
+		return cs_refuse(-ENODEV, "CPU%u is offline, and its tracer has never been seen",
+				 source->cpu);
+	err = hold(plan, &source->comp);
+	if (!err && is_online && source->comp.users == 1)
+		cs_sysfs_list_cpu(source, true);
+	return err;
+}
+
+/* Explain the CPUs that have no route to @sink. @tried has those that do. */
+static int check_coverage(int cpu, const struct cs_sink *sink, unsigned int nr_tracers,
+			  const unsigned long *tried)
 {
 	const char *goal = sink ? sink->comp.name : "a sink";
-	unsigned int i, nr_routes = 0;
-	int missing = -1;
-
-	for_each_possible_cpu(i) {
-		if (plan->routes[i])
-			nr_routes++;
-		else if (missing < 0 && cpu_online(i))
-			missing = i;
-	}
+	bool none = bitmap_empty(tried, CS_MAX_CPUS);
+	unsigned int i;
 
 	if (cpu >= 0 && !nr_tracers)
 		return cs_refuse(-ENODEV, "CPU%d has no tracer", cpu);
-	if (cpu >= 0 && !nr_routes)
+	if (cpu >= 0 && none)
 		return cs_refuse(-ENODEV, "there is no route from CPU%d to %s", cpu, goal);
 	if (!nr_tracers)
 		return cs_refuse(-ENODEV, "no CPU has a tracer");
-	if (!nr_routes)
+	if (none)
 		return cs_refuse(-ENODEV, "there is no route from any CPU to %s", goal);
-	if (cpu < 0 && missing >= 0)
-		cs_explain("some CPUs have no route to %s: time on CPU%d will be a gap",
-			   goal, missing);
+
+	for_each_online_cpu(i) {
+		if (cpu < 0 && (i >= CS_MAX_CPUS || !test_bit(i, tried))) {
+			cs_explain("some CPUs have no route to %s: time on CPU%u will be a gap",
+				   goal, i);
+			break;
+		}
+	}
 	return 0;
 }
 
-static int add_routes(struct cs_plan *plan, int cpu, u32 sink_id, const struct cs_options *options)
+/*
+ * A task that may run anywhere is refused only if it could be traced nowhere. It
+ * is not traced on a CPU that is offline now, since perf could not decode that.
+ */
+static int add_routes(struct cs_plan *plan, int cpu, struct cs_sink *chosen,
+		      const struct cs_options *options)
 {
-	unsigned int nr_tracers = 0;
-	struct cs_sink *sink = NULL;
+	DECLARE_BITMAP(tried, CS_MAX_CPUS) = {};
+	unsigned int nr_tracers = 0, nr_routes = 0;
+	struct cs_edge edges[CS_MAX_HOPS];
+	int err, length, refusal = 0;
 	struct cs_component *comp;
-	int err;
-
-	guard(mutex)(&cs_mutex);
-	if (sink_id) {
-		sink = find_sink(sink_id);
-		if (!sink)
-			return cs_refuse(-EINVAL,
-					 "no sink has the sinkid %#x: see the PMU's sinks directory",
-					 sink_id);
-	}
 
 	for_each_cs_component(comp) {
-		if (!comp->source || (cpu >= 0 && comp->source->cpu != cpu))
+		struct cs_source *source = comp->source;
+		struct cs_sink *sink;
+
+		if (!source ||
+		    (cpu < 0 ? !cs_power_cpu_is_online(source->cpu) : source->cpu != cpu))
 			continue;
 		nr_tracers++;
-		err = add_route(plan, comp->source, sink ?: default_sink(comp->source), options);
+		sink = chosen ?: default_sink(source);
+		length = sink ? cs_graph_search(comp, &sink->comp, edges) : -ENODEV;
+		if (length < 0)
+			continue;
+
+		__set_bit(source->cpu, tried);
+		err = hold_source(plan, source);
+		if (err && err != -ENOMEM) {
+			refusal = err;
+			continue;
+		}
+		err = err ?: add_route(plan, edges, length, options);
 		if (err)
 			return err;
+		nr_routes++;
 	}
-	return check_coverage(plan, cpu, sink, nr_tracers);
+	return refusal && !nr_routes ? refusal : check_coverage(cpu, chosen, nr_tracers, tried);
+}
+
+static int fill(struct cs_plan *plan, int cpu, u32 sink_id, const struct cs_options *options)
+{
+	struct cs_sink *sink;
+
+	guard(mutex)(&cs_mutex);
+	sink = sink_id ? find_sink(sink_id) : NULL;
+	if (sink_id && !sink)
+		return cs_refuse(-EINVAL,
+				 "no sink has the sinkid %#x: see the PMU's sinks directory",
+				 sink_id);
+	return add_routes(plan, cpu, sink, options);
 }
 
 /**
@@ -202,14 +240,14 @@ static int add_routes(struct cs_plan *plan, int cpu, u32 sink_id, const struct c
  */
 struct cs_plan *cs_plan_create_powered(int cpu, u32 sink_id, const struct cs_options *options)
 {
-	struct cs_plan *plan = kzalloc(struct_size(plan, routes, nr_cpu_ids), GFP_KERNEL);
+	struct cs_plan *plan = kzalloc(struct_size(plan, routes, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!plan)
-		return ERR_PTR(-ENOMEM);
+		return ERR_PTR(cs_no_memory("a recording's routes"));
 	kref_init(&plan->kref);
 
-	err = add_routes(plan, cpu, sink_id, options);
+	err = fill(plan, cpu, sink_id, options);
 	if (err) {
 		cs_plan_put_powered(plan);
 		return ERR_PTR(err);
@@ -252,7 +290,7 @@ int cs_plan_check_comparators(unsigned int needed)
 
 	guard(mutex)(&cs_mutex);
 	for_each_cs_component(comp)
-		if (comp->source && comp->source->nr_comparators < needed)
+		if (comp->source && comp->source->known && comp->source->nr_comparators < needed)
 			return cs_refuse(-ENOSPC,
 					 "the filters need %u address comparators and %s has %u",
 					 needed, comp->name, comp->source->nr_comparators);

@@ -26,6 +26,7 @@ struct cs_hop {
 struct cs_route {
 	struct cs_source *source;
 	struct cs_config config;
+	bool traces_kernel;
 	struct cs_sink *sink;
 	unsigned int nr_hops;
 	struct cs_hop hops[] __counted_by(nr_hops);

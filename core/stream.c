@@ -17,8 +17,14 @@
 /* More frequent interrupts would leave the task no time to run. */
 #define MIN_PERIOD_NS	(20 * NSEC_PER_USEC)
 #define RETRY_NS	NSEC_PER_MSEC
+/* Broken hardware can cost a few milliseconds each time that it is tried. */
+#define SLOW_RETRY_NS	(20 * NSEC_PER_MSEC)
 #define MAX_TRACE_RATE	100000
 
+const char *const cs_source_not_idle = "does not become idle";
+
+static DEFINE_PER_CPU(struct cs_stream *, streams);
+static enum cs_halt halt;
 static unsigned int trace_rate = 1000;
 
 static int set_trace_rate(const char *value, const struct kernel_param *param)
@@ -52,11 +58,11 @@ static void release_timer(struct cs_stream *stream)
 }
 
 /* Bursts follow quiet spells, so the rate seen so far is no guide. */
-static void arm_for_budget(struct cs_stream *stream)
+static u64 time_for_budget(const struct cs_stream *stream)
 {
 	u64 ns = div_u64((u64)stream->capture.budget * NSEC_PER_USEC, READ_ONCE(trace_rate));
 
-	arm_timer(stream, max_t(u64, ns, MIN_PERIOD_NS));
+	return max_t(u64, ns, MIN_PERIOD_NS);
 }
 
 /* A gap that merely goes on is not reported again, or it would flood the reader. */
@@ -82,9 +88,18 @@ static int connect(struct cs_stream *stream)
 		return 0;
 	if (!stream->capture.route)
 		return -ENODEV;
+	if (unlikely(READ_ONCE(halt)))
+		return -ESHUTDOWN;
 	err = cs_path_build(stream->capture.route);
 	stream->connected = !err;
 	return err;
+}
+
+static void disconnect(struct cs_stream *stream)
+{
+	if (stream->connected)
+		cs_path_tear_down(stream->capture.route);
+	stream->connected = false;
 }
 
 static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer)
@@ -110,25 +125,44 @@ static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer)
 	return err;
 }
 
-static void begin_record(struct cs_stream *stream)
+/* Close the record that could not begin because of @err. */
+static noinline void give_up(struct cs_stream *stream, int err)
 {
-	struct cs_buffer *buffer;
+	stream->record = (struct cs_record){};
+	if (err != -ESHUTDOWN || READ_ONCE(halt) == CS_HALT_LOSING ||
+	    stream->capture.route->traces_kernel)
+		note_gap(stream, BIT(cs_gap_from_errno(err)));
+	stream->consumer->end(stream, &stream->record);
+}
+
+/* Returns how soon the stream has to be attended to, in nanoseconds. */
+static u64 begin_record(struct cs_stream *stream)
+{
+	struct cs_buffer *buffer = stream->consumer->begin(stream, &stream->capture.space);
 	int err;
 
-	buffer = stream->consumer->begin(stream, &stream->capture.space);
-	if (buffer) {
-		err = switch_on(stream, buffer);
-		if (!err) {
-			stream->state = CS_STREAM_TRACING;
-			arm_for_budget(stream);
-			return;
-		}
-		stream->record = (struct cs_record){};
-		note_gap(stream, BIT(cs_gap_from_errno(err)));
-		stream->consumer->end(stream, &stream->record);
-	}
 	stream->state = CS_STREAM_WAITING;
-	arm_timer(stream, RETRY_NS);
+	if (!buffer)
+		return RETRY_NS;
+	err = switch_on(stream, buffer);
+	if (err) {
+		give_up(stream, err);
+		return err == -EBUSY || err == -ESHUTDOWN ? RETRY_NS : SLOW_RETRY_NS;
+	}
+	stream->state = CS_STREAM_TRACING;
+	return time_for_budget(stream);
+}
+
+/* The tracer's first stop gave @err. Returns the error that stands. */
+static noinline int stop_again(struct cs_stream *stream, struct cs_source *source, int err)
+{
+	if (err == -ETIMEDOUT) {
+		cs_capture_unblock(&stream->capture);
+		err = source->ops->stop(source, stream->filters);
+	}
+	if (err)
+		cs_fault(&source->comp, source->ops->examine(source) ?: cs_source_not_idle);
+	return err;
 }
 
 static void end_record(struct cs_stream *stream, bool continues)
@@ -140,18 +174,16 @@ static void end_record(struct cs_stream *stream, bool continues)
 	int err;
 
 	err = source->ops->stop(source, stream->filters);
-	if (err) {
-		cs_capture_unblock(capture);
-		err = source->ops->stop(source, stream->filters);
-		if (err)
-			cs_fault(&source->comp, "does not become idle");
-	}
+	if (err)
+		err = stop_again(stream, source, err);
 	cs_capture_end(capture, err);
 
 	kept = min(writer->size, writer->ring->size);
 	if (!capture->gaps &&
-	    source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept))
+	    source->ops->overflowed(writer->ring, writer->start + writer->size - kept, kept)) {
 		capture->gaps |= BIT(CS_GAP_OVERFLOW);
+		cs_fault(&source->comp, "its FIFO overflowed: the bus or the sink is too slow");
+	}
 
 	stream->record = (struct cs_record){
 		.skip = writer->start - capture->space.head,
@@ -174,14 +206,23 @@ static void attend(void *data)
 	if (stream->state == CS_STREAM_STOPPED)
 		return;
 	if (stream->state == CS_STREAM_TRACING) {
-		if (!cs_capture_is_due(&stream->capture)) {
-			arm_for_budget(stream);
+		const struct cs_route *route = stream->capture.route;
+
+		/* A tracer that has died sends nothing, so its record would never be due. */
+		if (!cs_capture_is_due(&stream->capture) &&
+		    !route->source->ops->examine(route->source)) {
+			arm_timer(stream, time_for_budget(stream));
 			return;
 		}
 		end_record(stream, true);
-		cs_capture_await_drain(stream->capture.route->sink);
+		cs_capture_await_drain(route->sink);
 	}
-	begin_record(stream);
+	arm_timer(stream, begin_record(stream));
+}
+
+static void run_errand(struct irq_work *work)
+{
+	attend(container_of(work, struct cs_stream, errand));
 }
 
 static enum hrtimer_restart expire(struct hrtimer *timer)
@@ -207,11 +248,14 @@ void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
 	hrtimer_init(&stream->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	stream->timer.function = expire;
 	INIT_CSD(&stream->capture.summons, attend, stream);
+	stream->errand = IRQ_WORK_INIT_HARD(run_errand);
+	per_cpu(streams, cpu) = stream;
 }
 
 /* Undo cs_stream_init(), on a stopped stream. From any CPU, with interrupts on. */
 void cs_stream_exit(struct cs_stream *stream)
 {
+	irq_work_sync(&stream->errand);
 	hrtimer_cancel(&stream->timer);
 }
 
@@ -231,9 +275,7 @@ void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route
 void cs_stream_tear_down_path(struct cs_stream *stream)
 {
 	lockdep_assert_irqs_disabled();
-	if (stream->connected)
-		cs_path_tear_down(stream->capture.route);
-	stream->connected = false;
+	disconnect(stream);
 	stream->capture.route = NULL;
 }
 
@@ -242,7 +284,7 @@ void cs_stream_start(struct cs_stream *stream, struct cs_filters *filters)
 {
 	lockdep_assert_irqs_disabled();
 	stream->filters = filters;
-	begin_record(stream);
+	arm_timer(stream, begin_record(stream));
 }
 
 /* Stop the tracer and deliver all that it sent. Never waits for another CPU. */
@@ -253,4 +295,90 @@ void cs_stream_stop(struct cs_stream *stream)
 		end_record(stream, false);
 	stream->state = CS_STREAM_STOPPED;
 	release_timer(stream);
+}
+
+/* Let go of the hardware. The timer goes on. */
+static void pause(struct cs_stream *stream, bool briefly)
+{
+	lockdep_assert_irqs_disabled();
+	if (stream->state == CS_STREAM_TRACING) {
+		end_record(stream, briefly);
+		stream->state = CS_STREAM_WAITING;
+	}
+	disconnect(stream);
+}
+
+/*
+ * This CPU is about to power down. Its path closes too, since a flush would wait
+ * for the tracer's answer. Timekeeping may be suspended, so no timer may be set.
+ */
+void cs_stream_cpu_sleeps(void)
+{
+	struct cs_stream *stream = __this_cpu_read(streams);
+
+	stream->asleep = stream->state == CS_STREAM_TRACING;
+	pause(stream, true);
+}
+
+/* Undo cs_stream_cpu_sleeps(), before interrupts are on again. */
+void cs_stream_cpu_wakes(void)
+{
+	struct cs_stream *stream = __this_cpu_read(streams);
+
+	lockdep_assert_irqs_disabled();
+	if (!stream->asleep)
+		return;
+	stream->asleep = false;
+	if (begin_record(stream) < stream->period)
+		irq_work_queue(&stream->errand);
+}
+
+/* This CPU has come online: take its timer back from wherever it went. Interrupts on. */
+void cs_stream_cpu_online(void)
+{
+	struct cs_stream *stream = this_cpu_read(streams);
+
+	hrtimer_cancel(&stream->timer);
+	local_irq_disable();
+	attend(stream);
+	local_irq_enable();
+}
+
+/*
+ * This CPU is going offline, and runs no task any more. So a stream that is on is
+ * for the whole CPU, and the perf core will not bring it back. Interrupts on.
+ */
+void cs_stream_cpu_offline(void)
+{
+	struct cs_stream *stream = this_cpu_read(streams);
+
+	local_irq_disable();
+	if (stream->state != CS_STREAM_STOPPED && stream->capture.route) {
+		pause(stream, false);
+		cs_fault(&stream->capture.route->source->comp,
+			 "its CPU goes offline, which ends the recording of that CPU");
+		if (stream->consumer->begin(stream, &stream->capture.space))
+			give_up(stream, -ENODEV);
+		attend(stream);
+	}
+	local_irq_enable();
+}
+
+static void follow_halt(void *unused)
+{
+	struct cs_stream *stream = __this_cpu_read(streams);
+
+	if (halt)
+		pause(stream, false);
+	attend(stream);
+}
+
+/* Take every stream off the hardware, or let them back. On any CPU; needs cs_mutex. */
+void cs_streams_halt(enum cs_halt reason)
+{
+	lockdep_assert_held(&cs_mutex);
+	if (reason == halt)
+		return;
+	WRITE_ONCE(halt, reason);
+	on_each_cpu(follow_halt, NULL, true);
 }

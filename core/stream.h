@@ -50,14 +50,28 @@ enum cs_stream_state {
 };
 
 /**
+ * enum cs_halt - why no stream may use the hardware
+ * @CS_HALT_NONE: they all may
+ * @CS_HALT_FROZEN: the system is suspending, and no user code runs
+ * @CS_HALT_LOSING: it has been shut down or lost, and what runs is a gap
+ */
+enum cs_halt {
+	CS_HALT_NONE,
+	CS_HALT_FROZEN,
+	CS_HALT_LOSING,
+};
+
+/**
  * struct cs_stream - used only on its CPU, with interrupts off
  * @cpu: its CPU
  * @consumer: where its records go
  * @filters: its address filters
  * @state: what the tracer is doing
  * @connected: its path is built
+ * @asleep: it was tracing when its CPU last powered down, and has not begun again
  * @in_gap: the last record told of a gap, and no trace has been delivered since
  * @timer: sinks have no interrupt, so this stands in for one
+ * @errand: stands in for @timer where that cannot be set
  * @period: what @timer was last set for, in nanoseconds
  * @last_stop: the time of the last stop, in jiffies
  * @record: the last that was delivered
@@ -69,8 +83,10 @@ struct cs_stream {
 	struct cs_filters *filters;
 	enum cs_stream_state state;
 	bool connected;
+	bool asleep;
 	bool in_gap;
 	struct hrtimer timer;
+	struct irq_work errand;
 	u64 period;
 	unsigned long last_stop;
 	struct cs_record record;
@@ -84,5 +100,11 @@ void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route
 void cs_stream_tear_down_path(struct cs_stream *stream);
 void cs_stream_start(struct cs_stream *stream, struct cs_filters *filters);
 void cs_stream_stop(struct cs_stream *stream);
+
+void cs_stream_cpu_sleeps(void);
+void cs_stream_cpu_wakes(void);
+void cs_stream_cpu_online(void);
+void cs_stream_cpu_offline(void);
+void cs_streams_halt(enum cs_halt reason);
 
 #endif

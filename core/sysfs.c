@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Each component is a device on the coresight bus. An index directory, which is
- * the PMU's, has a link to each CPU's tracer and a file for each sink.
+ * the PMU's, has a link to each usable tracer and a file for each sink.
  */
 #include <linux/amba/bus.h>
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
+#include "core/power.h"
 #include "core/sysfs.h"
 #include "sinks/sink.h"
 #include "sources/source.h"
 
 #define LINK_NAME_SIZE	16
 
-static const struct bus_type cs_bus = { .name = "coresight" };
+static const struct bus_type cs_bus = { .name = "coresight", .shutdown = cs_power_shutdown };
 static struct kobject *index_dir;
 
 static struct attribute *no_attrs[] = { NULL };
@@ -106,20 +107,28 @@ static ssize_t sink_id_show(struct device *dev, struct device_attribute *attr, c
 	return sysfs_emit(buf, "0x%08x\n", cs_sink_id(container_of(attr, struct cs_sink, id_attr)));
 }
 
-static const char *cpu_link_name(char *name, const struct cs_source *source)
+/* Make or remove the link that tells perf that @source can trace. Needs cs_mutex. */
+void cs_sysfs_list_cpu(struct cs_source *source, bool listed)
 {
-	snprintf(name, LINK_NAME_SIZE, "cpu%u", source->cpu);
-	return name;
+	char name[LINK_NAME_SIZE];
+
+	lockdep_assert_held(&cs_mutex);
+	if (listed == source->listed)
+		return;
+	snprintf(name, sizeof(name), "cpu%u", source->cpu);
+	if (!listed) {
+		sysfs_remove_link(index_dir, name);
+	} else if (sysfs_create_link(index_dir, &source->comp.dev->kobj, name)) {
+		pr_warn("%s: could not make the link %s\n", source->comp.name, name);
+		return;
+	}
+	source->listed = listed;
 }
 
 static int add_to_index(struct cs_component *comp)
 {
 	struct device_attribute *attr;
-	char name[LINK_NAME_SIZE];
 
-	if (comp->source)
-		return sysfs_create_link(index_dir, &comp->dev->kobj,
-					 cpu_link_name(name, comp->source));
 	if (!comp->sink)
 		return 0;
 
@@ -168,11 +177,9 @@ put:
 /* Undo cs_sysfs_add(). Needs cs_mutex. */
 void cs_sysfs_remove(struct cs_component *comp)
 {
-	char name[LINK_NAME_SIZE];
-
 	lockdep_assert_held(&cs_mutex);
 	if (comp->source)
-		sysfs_remove_link(index_dir, cpu_link_name(name, comp->source));
+		cs_sysfs_list_cpu(comp->source, false);
 	if (comp->sink)
 		sysfs_remove_file_from_group(index_dir, &comp->sink->id_attr.attr,
 					     sinks_group.name);

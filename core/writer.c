@@ -189,17 +189,6 @@ void cs_writer_open(struct cs_writer *writer, const struct cs_ring *ring, u8 id,
 	writer->id = id;
 }
 
-/* Turn the whole record into padding: it may hold bytes that are not its own. */
-void cs_writer_erase(struct cs_writer *writer)
-{
-	unsigned long i;
-
-	for (i = 0; i < min(writer->size, writer->ring->size); i += CS_FRAME_SIZE)
-		cs_frame_store(cs_ring_at(writer->ring, writer->start + i), null_frame);
-	writer->cursor = writer->pending;
-	writer->sealed = true;
-}
-
 /*
  * End the record. If perf's decoder pauses within a record's last frame it
  * never reads the rest of that frame, so the last one carries nothing.

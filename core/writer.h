@@ -53,7 +53,6 @@ void cs_writer_open(struct cs_writer *writer, const struct cs_ring *ring, u8 id,
 		    unsigned long start, unsigned long room);
 void cs_writer_flush(struct cs_writer *writer);
 const u8 *cs_writer_take_run(struct cs_writer *writer, const u8 *frames, const u8 *end, u8 id);
-void cs_writer_erase(struct cs_writer *writer);
 void cs_writer_close(struct cs_writer *writer);
 
 #endif

@@ -61,7 +61,7 @@ static const struct amba_id funnel_ids[] = {
 MODULE_DEVICE_TABLE(amba, funnel_ids);
 
 struct amba_driver cs_funnel_driver = {
-	.drv = { .name = "cs_etm-funnel", .suppress_bind_attrs = true },
+	.drv = { CS_DRIVER("funnel") },
 	.id_table = funnel_ids,
 	.probe = funnel_probe,
 	.remove = cs_amba_remove,

@@ -68,7 +68,7 @@ static const struct amba_id replicator_ids[] = {
 MODULE_DEVICE_TABLE(amba, replicator_ids);
 
 struct amba_driver cs_replicator_driver = {
-	.drv = { .name = "cs_etm-replicator", .suppress_bind_attrs = true },
+	.drv = { CS_DRIVER("replicator") },
 	.id_table = replicator_ids,
 	.probe = replicator_probe,
 	.remove = cs_amba_remove,

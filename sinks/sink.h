@@ -23,8 +23,8 @@ struct cs_capture;
  *
  * The last four run with the component's lock held and interrupts off. Errors
  * are -ETIMEDOUT (trace may be left upstream), -EOVERFLOW (unsorted trace was
- * overwritten), -EIO (it never reached memory) and -ESTALE (it was overwritten
- * while it was being sorted). All but the first last until @stop.
+ * overwritten) and -EIO (it never reached memory). All but the first last until
+ * @stop, and make @level the whole capacity.
  */
 struct cs_sink_ops {
 	int (*alloc)(struct cs_sink *sink);

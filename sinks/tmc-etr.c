@@ -31,11 +31,14 @@ int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode)
 	return 0;
 }
 
-/* Report that STS has MemErr. Returns -EIO. Any context. */
-int etr_bus_error(struct etr *etr)
+/* Report that @status has MemErr or Full. Returns -EIO or -EOVERFLOW. Any context. */
+int etr_failed(struct etr *etr, u32 status)
 {
-	cs_fault(&etr->tmc.sink.comp, "bus error while writing trace to memory");
-	return -EIO;
+	bool bus_error = status & TMC_STS_MEM_ERR;
+
+	cs_fault(&etr->tmc.sink.comp, bus_error ? "bus error while writing trace to memory" :
+						  "wrapped before it was drained: raise trace_rate");
+	return bus_error ? -EIO : -EOVERFLOW;
 }
 
 /*
@@ -57,6 +60,9 @@ static int etr_alloc(struct cs_sink *sink)
 	struct etr *etr = to_etr(sink);
 	struct page *pages;
 	size_t size;
+
+	if (etr->memory)
+		return 0;
 
 	for (size = MAX_CAPACITY; size >= MIN_CAPACITY; size /= 2) {
 		pages = dma_alloc_pages(sink->comp.parent, size, &etr->dma, DMA_FROM_DEVICE,
@@ -82,9 +88,12 @@ static void etr_free(struct cs_sink *sink)
 {
 	struct etr *etr = to_etr(sink);
 
-	if (etr_is_quiet(etr))
-		dma_free_pages(sink->comp.parent, sink->capacity, virt_to_page(etr->memory),
-			       etr->dma, DMA_FROM_DEVICE);
+	if (!etr_is_quiet(etr))
+		return;
+	if (etr->sg)
+		sink->in_place->unmap(sink);
+	dma_free_pages(sink->comp.parent, sink->capacity, virt_to_page(etr->memory), etr->dma,
+		       DMA_FROM_DEVICE);
 	etr->memory = NULL;
 }
 
@@ -95,8 +104,14 @@ static int etr_start(struct cs_sink *sink)
 	return etr_enable(etr, etr->dma, sink->capacity, 0);
 }
 
-/* Sort the buffer as far as @level, below which every write has landed. */
-static __always_inline void sort_to(struct etr *etr, size_t level)
+/* After a bus error it has stopped by itself, and has no room until it is started again. */
+static size_t etr_level(struct cs_sink *sink)
+{
+	return cs_read(&sink->comp, TMC_STS) & TMC_STS_MEM_ERR ? sink->capacity : tmc_level(sink);
+}
+
+/* Sort the buffer of a stopped ETR as far as @level. */
+static void sort_stopped(struct etr *etr, size_t level)
 {
 	struct cs_sink *sink = &etr->tmc.sink;
 	struct device *dev = sink->comp.parent;
@@ -107,7 +122,34 @@ static __always_inline void sort_to(struct etr *etr, size_t level)
 	dma_sync_single_range_for_cpu(dev, etr->dma, from, size, DMA_FROM_DEVICE);
 	cs_sort(&sink->sorter, etr->memory + from, size);
 	dma_sync_single_range_for_device(dev, etr->dma, from, size, DMA_FROM_DEVICE);
-	sink->consumed = level;
+}
+
+/*
+ * Sort the next @size bytes, which have landed. A running ETR can wrap and write
+ * over them at any time, and bytes from another lap would reach the wrong ring.
+ * So they are copied, and the copy is used only if it had not wrapped by then.
+ */
+static int sort_running(struct etr *etr, size_t size)
+{
+	struct cs_sink *sink = &etr->tmc.sink;
+	struct device *dev = sink->comp.parent;
+	size_t from = sink->consumed;
+	int err;
+
+	if (size) {
+		dma_sync_single_range_for_cpu(dev, etr->dma, from, size, DMA_FROM_DEVICE);
+		memcpy(etr->piece, etr->memory + from, size);
+		dma_sync_single_range_for_device(dev, etr->dma, from, size, DMA_FROM_DEVICE);
+	}
+	/* The copy has to be complete before STS is read. */
+	rmb();
+	err = etr_check(etr, cs_read(&sink->comp, TMC_STS));
+	if (err)
+		return err;
+
+	cs_sort(&sink->sorter, etr->piece, size);
+	sink->consumed += size;
+	return 0;
 }
 
 static int etr_collect(struct cs_sink *sink)
@@ -121,14 +163,14 @@ static int etr_collect(struct cs_sink *sink)
 		return err;
 	/* The level may count writes that are still under way: a second flush lands them. */
 	level = tmc_level(sink);
-	err = tmc_flush(&etr->tmc) ?: etr_check(etr, readl(sink->comp.base + TMC_STS));
+	err = tmc_flush(&etr->tmc);
 	if (err)
 		return err;
 
-	sort_to(etr, level);
-	/* Finish reading the buffer before asking whether it was overwritten meanwhile. */
-	rmb();
-	return cs_read(&sink->comp, TMC_STS) & TMC_STS_FULL ? -ESTALE : 0;
+	do
+		err = sort_running(etr, min(level - sink->consumed, sizeof(etr->piece)));
+	while (!err && sink->consumed < level);
+	return err;
 }
 
 static int etr_stop(struct cs_sink *sink)
@@ -140,7 +182,7 @@ static int etr_stop(struct cs_sink *sink)
 	if (!err) {
 		level = cs_read(&sink->comp, TMC_RWP) - lower_32_bits(etr->dma);
 		if (level >= sink->consumed && level <= sink->capacity)
-			sort_to(etr, round_down(level, CS_FRAME_SIZE));
+			sort_stopped(etr, round_down(level, CS_FRAME_SIZE));
 		else
 			err = -EIO;
 	}
@@ -153,7 +195,7 @@ const struct cs_sink_ops tmc_etr_ops = {
 	.alloc = etr_alloc,
 	.free = etr_free,
 	.start = etr_start,
-	.level = tmc_level,
+	.level = etr_level,
 	.collect = etr_collect,
 	.stop = etr_stop,
 };

@@ -90,7 +90,7 @@ static const struct amba_id tmc_ids[] = {
 MODULE_DEVICE_TABLE(amba, tmc_ids);
 
 struct amba_driver cs_tmc_driver = {
-	.drv = { .name = "cs_etm-tmc", .suppress_bind_attrs = true },
+	.drv = { CS_DRIVER("tmc") },
 	.id_table = tmc_ids,
 	.probe = tmc_probe,
 	.remove = cs_amba_remove,

@@ -24,7 +24,7 @@
 
 /**
  * struct etr_sg - a ring that is mapped for the ETR
- * @ring: the ring
+ * @ring_size: its size
  * @table: lists the blocks of the window
  * @table_dma: its bus address
  * @start: position of the window that @table describes
@@ -36,7 +36,7 @@
  * @entries: for each block of the ring, ready to be copied to @table
  */
 struct etr_sg {
-	const struct cs_ring *ring;
+	unsigned long ring_size;
 	__le32 *table;
 	dma_addr_t table_dma;
 	unsigned long start, size;
@@ -48,7 +48,7 @@ struct etr_sg {
 
 static unsigned long block_of(const struct etr_sg *sg, unsigned long pos)
 {
-	return (pos & (sg->ring->size - 1)) / CS_RING_BLOCK;
+	return (pos & (sg->ring_size - 1)) / CS_RING_BLOCK;
 }
 
 /* The bus address of the block at @pos. */
@@ -77,13 +77,13 @@ static void sg_free(struct device *dev, struct etr_sg *sg)
 	kvfree(sg);
 }
 
-static int map_pages(struct device *dev, struct etr_sg *sg)
+static int map_pages(struct device *dev, struct etr_sg *sg, const struct cs_ring *ring)
 {
 	__le32 *entry = sg->entries;
 	unsigned long offset;
 
-	for (; sg->nr_mapped < sg->ring->size / PAGE_SIZE; sg->nr_mapped++) {
-		struct page *page = virt_to_page(sg->ring->pages[sg->nr_mapped]);
+	for (; sg->nr_mapped < ring->size / PAGE_SIZE; sg->nr_mapped++) {
+		struct page *page = virt_to_page(ring->pages[sg->nr_mapped]);
 		dma_addr_t dma = dma_map_page_attrs(dev, page, 0, PAGE_SIZE, DMA_FROM_DEVICE,
 						    DMA_ATTR_NO_WARN);
 
@@ -102,6 +102,16 @@ static int map_pages(struct device *dev, struct etr_sg *sg)
 	return 0;
 }
 
+static void sg_unmap(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+
+	if (!etr->sg || !etr_is_quiet(etr))
+		return;
+	sg_free(sink->comp.parent, etr->sg);
+	etr->sg = NULL;
+}
+
 static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 {
 	struct device *dev = sink->comp.parent;
@@ -110,30 +120,25 @@ static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 
 	if (ring->size > MAX_BOUNCED && dma_max_mapping_size(dev) != SIZE_MAX)
 		return -E2BIG;
+	/* The last ring is still there if the ETR never stopped writing to it. */
+	sg_unmap(sink);
+	if (to_etr(sink)->sg)
+		return -EBUSY;
 
-	sg = kvzalloc(struct_size(sg, entries, ring->size / CS_RING_BLOCK), GFP_KERNEL);
+	sg = kvzalloc(struct_size(sg, entries, ring->size / CS_RING_BLOCK), GFP_KERNEL_ACCOUNT);
 	if (!sg)
 		return -ENOMEM;
-	sg->ring = ring;
+	sg->ring_size = ring->size;
 	sg->owned_to = ring->size;
 	sg->table = dma_alloc_coherent(dev, TABLE_SIZE, &sg->table_dma, GFP_KERNEL);
-	sg->pages = kvcalloc(ring->size / PAGE_SIZE, sizeof(*sg->pages), GFP_KERNEL);
+	sg->pages = kvcalloc(ring->size / PAGE_SIZE, sizeof(*sg->pages), GFP_KERNEL_ACCOUNT);
 
-	err = sg->table && sg->pages ? map_pages(dev, sg) : -ENOMEM;
+	err = sg->table && sg->pages ? map_pages(dev, sg, ring) : -ENOMEM;
 	if (err)
 		sg_free(dev, sg);
 	else
 		to_etr(sink)->sg = sg;
 	return err;
-}
-
-static void sg_unmap(struct cs_sink *sink)
-{
-	struct etr *etr = to_etr(sink);
-
-	if (etr_is_quiet(etr))
-		sg_free(sink->comp.parent, etr->sg);
-	etr->sg = NULL;
 }
 
 /* @from is at the start of a block. */
@@ -168,7 +173,7 @@ static void give_window(struct device *dev, struct etr_sg *sg)
 static void fill_table(struct etr_sg *sg)
 {
 	unsigned long count = sg->size / CS_RING_BLOCK, first = block_of(sg, sg->start);
-	unsigned long before_wrap = min(count, sg->ring->size / CS_RING_BLOCK - first);
+	unsigned long before_wrap = min(count, sg->ring_size / CS_RING_BLOCK - first);
 	dma_addr_t last = bus_address(sg, sg->start + sg->size - CS_RING_BLOCK);
 
 	memcpy(sg->table, sg->entries + first, before_wrap * sizeof(__le32));
@@ -182,6 +187,7 @@ static int sg_start(struct cs_sink *sink, unsigned long pos, size_t size)
 	struct etr_sg *sg = etr->sg;
 	int err = tmc_settle(&etr->tmc);
 
+	/* The table may not change under an ETR that has not stopped. */
 	if (err)
 		return err;
 	if (pos != sg->start || size != sg->size) {

@@ -38,10 +38,14 @@ int tmc_claim(struct cs_component *comp)
 	return 0;
 }
 
-/* Report that the TMC did not do as asked. Returns -ETIMEDOUT. */
+/* Report what the TMC did not do. Returns -ETIMEDOUT. */
 int tmc_timed_out(struct tmc *tmc)
 {
-	cs_fault(&tmc->sink.comp, "timed out waiting for a flush or a stop");
+	struct cs_component *comp = &tmc->sink.comp;
+
+	tmc_assert_locked(tmc);
+	cs_fault(comp, cs_read(comp, TMC_FFCR) & TMC_FFCR_FLUSH ? "does not finish a flush" :
+								  "does not become ready");
 	return -ETIMEDOUT;
 }
 

@@ -11,6 +11,8 @@
 #ifndef CS_TMC_H
 #define CS_TMC_H
 
+#include <linux/sizes.h>
+
 #include "core/access.h"
 #include "sinks/sink.h"
 
@@ -83,9 +85,11 @@ struct tmc {
  * @rsz: shadow of RSZ
  * @dbalo: shadow of DBALO
  * @dbahi: shadow of DBAHI
- * @memory: the flat buffer, while any buffer is set up for the sink
+ * @memory: the flat buffer, while any buffer is set up for the sink. This and @sg
+ *	are kept beyond that for as long as the ETR may still be writing.
  * @dma: its bus address
  * @sg: the ring that it can write into, while one is mapped
+ * @piece: a copy of the part of @memory that is being sorted while it runs
  */
 struct etr {
 	struct tmc tmc;
@@ -94,6 +98,7 @@ struct etr {
 	u8 *memory;
 	dma_addr_t dma;
 	struct etr_sg *sg;
+	u8 piece[SZ_16K] __aligned(CS_FRAME_SIZE);
 };
 
 static inline struct tmc *to_tmc(struct cs_sink *sink)
@@ -175,15 +180,13 @@ extern const struct cs_sink_ops tmc_fifo_ops;
 extern const struct cs_kind tmc_etr_kind;
 extern const struct cs_sink_ops tmc_etr_ops;
 int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode);
-int etr_bus_error(struct etr *etr);
+int etr_failed(struct etr *etr, u32 status);
 bool etr_is_quiet(struct etr *etr);
 
 /* Return the error that @status, a value of STS, means for what is in memory. */
 static inline int etr_check(struct etr *etr, u32 status)
 {
-	if (unlikely(status & TMC_STS_MEM_ERR))
-		return etr_bus_error(etr);
-	return status & TMC_STS_FULL ? -EOVERFLOW : 0;
+	return unlikely(status & (TMC_STS_MEM_ERR | TMC_STS_FULL)) ? etr_failed(etr, status) : 0;
 }
 
 /* tmc-sg.c */

@@ -59,7 +59,7 @@ static const struct amba_id tpiu_ids[] = {
 MODULE_DEVICE_TABLE(amba, tpiu_ids);
 
 struct amba_driver cs_tpiu_driver = {
-	.drv = { .name = "cs_etm-tpiu", .suppress_bind_attrs = true },
+	.drv = { CS_DRIVER("tpiu") },
 	.id_table = tpiu_ids,
 	.probe = tpiu_probe,
 	.remove = cs_amba_remove,

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding ETMv4 tracers, and showing the registers that a decoder needs. */
-#include <linux/cpuhotplug.h>
 #include <linux/module.h>
 #include <linux/of.h>
 #include <linux/property.h>
-#include <linux/workqueue.h>
 
 #include "core/sysfs.h"
 #include "sources/etm4.h"
@@ -82,18 +80,6 @@ static const struct cs_kind etm4_kind = {
 	.groups = etm4_groups,
 };
 
-static void identify_local(void *data)
-{
-	struct etm4 *etm = data;
-	struct cs_component *comp = &etm->source.comp;
-	unsigned int i;
-
-	for (i = 0; i < ETM4_NR_IDRS; i++)
-		etm->idr[i] = cs_read(comp, TRCIDR(i));
-	etm->devarch = cs_read(comp, CS_DEVARCH);
-	etm->authstatus = cs_read(comp, CS_AUTHSTATUS);
-}
-
 static int find_cpu(struct device *dev)
 {
 	struct device_node *node = of_parse_phandle(dev->of_node, "cpu", 0);
@@ -110,6 +96,7 @@ static int find_cpu(struct device *dev)
 	return cpu;
 }
 
+/* Its CPU may be offline, so its registers are left to cs_source_ops::examine. */
 static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
 {
 	struct device *dev = &adev->dev;
@@ -131,18 +118,11 @@ static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
 	if (err)
 		return err;
 
-	if (smp_call_function_single(cpu, identify_local, etm, true))
-		return dev_err_probe(dev, -EPROBE_DEFER, "CPU%d is offline\n", cpu);
-	if (FIELD_GET(TRCIDR1_MAJOR, etm->idr[1]) != 4)
-		return dev_err_probe(dev, -ENODEV, "not an ETMv4: TRCIDR1 is %#x\n", etm->idr[1]);
-
 	etm->skip_power_up = device_property_present(dev, "qcom,skip-power-up");
 	source->comp.kind = &etm4_kind;
 	source->comp.source = source;
 	source->ops = &etm4_ops;
 	source->cpu = cpu;
-	source->nr_comparators = min(2 * FIELD_GET(TRCIDR4_NUMACPAIRS, etm->idr[4]),
-				     ETM4_MAX_COMPARATORS);
 	return devm_cs_amba_add(&source->comp);
 }
 
@@ -159,49 +139,9 @@ static const struct amba_id etm4_ids[] = {
 	{}
 };
 
-static struct amba_driver etm4_driver = {
-	.drv = { .name = "cs_etm-etm4", .suppress_bind_attrs = true },
+struct amba_driver cs_etm4_driver = {
+	.drv = { CS_DRIVER("etm4") },
 	.id_table = etm4_ids,
 	.probe = etm4_probe,
 	.remove = cs_amba_remove,
 };
-
-static void probe_again(struct work_struct *work)
-{
-	if (driver_attach(&etm4_driver.drv))
-		pr_err("could not look for the tracer of a CPU that came online\n");
-}
-
-static DECLARE_WORK(probe_work, probe_again);
-static enum cpuhp_state online_state;
-
-static int etm4_cpu_online(unsigned int cpu)
-{
-	schedule_work(&probe_work);
-	return 0;
-}
-
-/* Bind to the tracers, each as soon as its CPU is online. Called at load. */
-int cs_etm4_register(void)
-{
-	int ret = amba_driver_register(&etm4_driver);
-
-	if (ret)
-		return ret;
-	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "cs_etm/etm4:online", etm4_cpu_online, NULL);
-	if (ret < 0) {
-		cancel_work_sync(&probe_work);
-		amba_driver_unregister(&etm4_driver);
-		return ret;
-	}
-	online_state = ret;
-	return 0;
-}
-
-/* Undo cs_etm4_register(). Called at unload. */
-void cs_etm4_unregister(void)
-{
-	cpuhp_remove_state_nocalls(online_state);
-	cancel_work_sync(&probe_work);
-	amba_driver_unregister(&etm4_driver);
-}

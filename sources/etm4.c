@@ -101,28 +101,89 @@ static void init_controls(struct etm4 *etm)
 	}
 }
 
+static void hold_power(struct etm4 *etm, bool hold)
+{
+	if (!etm->skip_power_up)
+		cs_write(&etm->source.comp, TRCPDCR, hold ? TRCPDCR_PU : 0);
+}
+
+static void release(struct etm4 *etm)
+{
+	/* An earlier kernel may have asked for power. */
+	hold_power(etm, false);
+	cs_disclaim(&etm->source.comp);
+}
+
+static bool is_allowed(struct etm4 *etm)
+{
+	u32 status = cs_read(&etm->source.comp, CS_AUTHSTATUS);
+
+	WRITE_ONCE(etm->authstatus, status);
+	/* A block that is dead reads as all zeros or all ones. */
+	return (status & CS_AUTH_NS_TRACE) == CS_AUTH_NS_TRACE && status != U32_MAX;
+}
+
+static void identify(struct etm4 *etm)
+{
+	struct cs_source *source = &etm->source;
+	unsigned int i;
+
+	for (i = 0; i < ETM4_NR_IDRS; i++)
+		etm->idr[i] = cs_read(&source->comp, TRCIDR(i));
+	etm->devarch = cs_read(&source->comp, CS_DEVARCH);
+	source->nr_comparators = min(2 * FIELD_GET(TRCIDR4_NUMACPAIRS, etm->idr[4]),
+				     ETM4_MAX_COMPARATORS);
+	source->known = true;
+}
+
+static const char *etm4_examine(struct cs_source *source)
+{
+	struct etm4 *etm = to_etm4(source);
+
+	lockdep_assert_irqs_disabled();
+	if (source->known && is_allowed(etm))
+		return NULL;
+	if (FIELD_GET(TRCIDR1_MAJOR, cs_read(&source->comp, TRCIDR(1))) != 4)
+		return "does not answer as an ETMv4";
+	if (!source->known)
+		identify(etm);
+	return is_allowed(etm) ? NULL : "firmware or a fuse forbids it to trace (TRCAUTHSTATUS)";
+}
+
+static bool etm4_is_claimed(struct cs_source *source)
+{
+	lockdep_assert_irqs_disabled();
+	return cs_is_claimed(&source->comp);
+}
+
 static bool is_ready(const struct etm4 *etm)
 {
 	return etm->ready && !(cs_read(&etm->source.comp, TRCOSLSR) & TRCOSLSR_OSLK);
 }
 
-/* Claim and initialise the tracer. */
-static int make_ready(struct etm4 *etm)
+/* Claim and initialise the tracer. If that fails, *@why is the reason. */
+static int make_ready(struct etm4 *etm, const char **why)
 {
 	struct cs_component *comp = &etm->source.comp;
 	int err;
 
 	etm->ready = false;
+	*why = etm4_examine(&etm->source);
+	if (*why)
+		return -ENODEV;
 	err = cs_try_claim(comp);
-	if (err)
+	if (err) {
+		*why = "an external debugger has claimed it";
 		return err;
+	}
 
 	/* In this order, or a tracer that was left enabled would start. */
 	cs_write(comp, TRCPRGCTLR, 0);
 	cs_write(comp, TRCOSLAR, 0);
 	err = wait_idle(comp);
 	if (err) {
-		cs_disclaim(comp);
+		*why = cs_source_not_idle;
+		release(etm);
 		return err;
 	}
 
@@ -152,18 +213,13 @@ static void program(struct etm4 *etm, const struct cs_config *config, const stru
 	}
 }
 
-static void hold_power(struct etm4 *etm, bool hold)
-{
-	if (!etm->skip_power_up)
-		cs_write(&etm->source.comp, TRCPDCR, hold ? TRCPDCR_PU : 0);
-}
-
 static int etm4_start(struct cs_source *source, const struct cs_config *config,
 		      const struct cs_filters *filters)
 {
 	struct cs_component *comp = &source->comp;
 	struct etm4 *etm = to_etm4(source);
 	struct etm4_view *view = &etm->next_view;
+	const char *why;
 	int err;
 
 	lockdep_assert_irqs_disabled();
@@ -174,10 +230,9 @@ static int etm4_start(struct cs_source *source, const struct cs_config *config,
 		return -EBUSY;
 	}
 
-	err = is_ready(etm) ? 0 : make_ready(etm);
+	err = is_ready(etm) ? 0 : make_ready(etm, &why);
 	if (err) {
-		cs_fault(comp, err == -EBUSY ? "claimed by an external debugger" :
-					       "does not become idle");
+		cs_fault(comp, why);
 		return err;
 	}
 	program(etm, config, view);
@@ -215,6 +270,9 @@ static int etm4_stop(struct cs_source *source, struct cs_filters *filters)
 		filters->gate = etm->view.victlr & TRCVICTLR_SSSTATUS ? CS_GATE_OPEN : CS_GATE_SHUT;
 	}
 	hold_power(etm, false);
+	/* Nothing in the trace tells that it was forbidden. */
+	if (!err && unlikely(!is_allowed(etm)))
+		err = -ENODEV;
 	/* One that is not idle cannot be programmed: the next start must wait for it. */
 	etm->ready = !err;
 	return err;
@@ -234,6 +292,8 @@ static int etm4_configure(struct cs_source *source, const struct cs_options *opt
 }
 
 const struct cs_source_ops etm4_ops = {
+	.examine = etm4_examine,
+	.is_claimed = etm4_is_claimed,
 	.configure = etm4_configure,
 	.start = etm4_start,
 	.stop = etm4_stop,
@@ -242,40 +302,32 @@ const struct cs_source_ops etm4_ops = {
 
 struct claim {
 	struct etm4 *etm;
+	const char *why;
 	int err;
 };
 
 static void claim_local(void *data)
 {
 	struct claim *claim = data;
-	struct etm4 *etm = claim->etm;
 
-	etm->ready = false;
-	WRITE_ONCE(etm->authstatus, cs_read(&etm->source.comp, CS_AUTHSTATUS));
-	if ((etm->authstatus & CS_AUTH_NS_TRACE) == CS_AUTH_NS_TRACE)
-		claim->err = make_ready(etm);
-	else
-		claim->err = -ENODEV;
+	claim->err = make_ready(claim->etm, &claim->why);
 }
 
-/* cs_kind::claim. If its CPU is offline, the tracer is claimed when it first starts. */
+/*
+ * cs_kind::claim. It is left to the first start if the CPU is offline, or if the
+ * tracer is not idle: it may hold bytes that can leave only along an open path.
+ */
 int etm4_claim(struct cs_component *comp)
 {
 	struct claim claim = { .etm = to_etm4(comp->source) };
 
+	lockdep_assert_held(&cs_mutex);
 	smp_call_function_single(comp->source->cpu, claim_local, &claim, true);
-	switch (claim.err) {
-	case 0:
-		return 0;
-	case -EBUSY:
+	if (claim.err == -EBUSY)
 		return cs_refuse_claimed(comp);
-	case -ENODEV:
-		return cs_refuse(-ENODEV,
-				 "firmware or a fuse forbids %s to trace: TRCAUTHSTATUS is %#x",
-				 comp->name, claim.etm->authstatus);
-	default:
-		return cs_refuse(claim.err, "%s does not become idle", comp->name);
-	}
+	if (claim.err == -ENODEV)
+		return cs_refuse(-ENODEV, "%s: %s", comp->name, claim.why);
+	return 0;
 }
 
 static void disclaim_local(void *data)
@@ -284,12 +336,16 @@ static void disclaim_local(void *data)
 
 	/* A loss of power has done the job already. */
 	if (cs_is_claimed(&etm->source.comp))
-		cs_disclaim(&etm->source.comp);
+		release(etm);
 	etm->ready = false;
 }
 
 /* cs_kind::disclaim */
 void etm4_disclaim(struct cs_component *comp)
 {
-	smp_call_function_single(comp->source->cpu, disclaim_local, to_etm4(comp->source), true);
+	struct cs_source *source = comp->source;
+
+	lockdep_assert_held(&cs_mutex);
+	source->abandoned = smp_call_function_single(source->cpu, disclaim_local, to_etm4(source),
+						     true);
 }

@@ -3,6 +3,8 @@
 #ifndef CS_SOURCE_H
 #define CS_SOURCE_H
 
+#include <linux/amba/bus.h>
+
 #include "core/component.h"
 #include "sources/options.h"
 
@@ -12,18 +14,24 @@
 
 /**
  * struct cs_source_ops - a tracer's operations, all required
+ * @examine: return a constant string that says why it cannot trace, or NULL. The
+ *	first that finds it alive also reads its abilities, and sets @known.
+ * @is_claimed: whether it has our claim tag. This and @examine run on the
+ *	tracer's CPU with interrupts off, and write no register.
  * @configure: check @options against the tracer and work out @config, or say
  *	why not. Touches no hardware. May sleep.
  * @start: trace, beginning with a full synchronisation. On the tracer's CPU,
- *	with interrupts off. Returns 0, -EBUSY or -ETIMEDOUT; the tracer is off
- *	after an error.
+ *	with interrupts off. After an error, which it reports, the tracer is off.
  * @stop: stop tracing, wait for the last byte to leave the tracer, and note the
  *	start/stop state in @filters. On the tracer's CPU, with interrupts off.
- *	After -ETIMEDOUT it may be called again to wait once more.
+ *	After -ETIMEDOUT it may be called again to wait once more. -ENODEV means
+ *	that it has stopped, but that @examine would find fault.
  * @overflowed: whether the closed record of @size bytes at @pos in @ring says
  *	that the tracer dropped trace. Any context.
  */
 struct cs_source_ops {
+	const char *(*examine)(struct cs_source *source);
+	bool (*is_claimed)(struct cs_source *source);
 	int (*configure)(struct cs_source *source, const struct cs_options *options,
 			 struct cs_config *config);
 	int (*start)(struct cs_source *source, const struct cs_config *config,
@@ -37,7 +45,10 @@ struct cs_source_ops {
  * @comp: its component
  * @ops: set by the driver
  * @cpu: set by the driver
- * @nr_comparators: set by the driver: addresses that it can compare against
+ * @known: set by the driver: its abilities have been read
+ * @nr_comparators: set by the driver with @known: addresses that it can compare against
+ * @abandoned: set by the driver: its CPU was offline when it was last disclaimed
+ * @listed: it has its link in sysfs; under cs_mutex
  * @last_sink: the sink that has collected all that it last sent, if one has.
  *	Used on @cpu only, and only ever compared.
  */
@@ -45,11 +56,16 @@ struct cs_source {
 	struct cs_component comp;
 	const struct cs_source_ops *ops;
 	unsigned int cpu;
+	bool known;
 	unsigned int nr_comparators;
+	bool abandoned;
+	bool listed;
 	const struct cs_sink *last_sink;
 };
 
-int cs_etm4_register(void);
-void cs_etm4_unregister(void);
+/* One string, so that a start and a stop that fail alike are one fault. */
+extern const char *const cs_source_not_idle;
+
+extern struct amba_driver cs_etm4_driver;
 
 #endif

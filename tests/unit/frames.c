@@ -210,22 +210,3 @@ void test_sort_overwriting(void)
 	free(got.at);
 	free_ring(&ring);
 }
-
-void test_erase(void)
-{
-	struct cs_ring ring = make_ring(1UL << below(3));
-	struct cs_writer writer;
-	u8 *frames;
-
-	cs_writer_open(&writer, &ring, random_ids[0], random_start(&ring), ring.size);
-	free(sort_one(&writer).at);
-	cs_writer_erase(&writer);
-	free(sort_one(&writer).at);
-	cs_writer_close(&writer);
-
-	frames = copy_ring(&ring, writer.start, writer.size);
-	for (unsigned long i = 0; i < writer.size; i++)
-		CHECK(frames[i] == !(i % CS_FRAME_SIZE));
-	free(frames);
-	free_ring(&ring);
-}

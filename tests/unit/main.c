@@ -14,7 +14,6 @@ static const struct {
 	{ "sort", test_sort },
 	{ "sort-short-of-room", test_sort_short_of_room },
 	{ "sort-overwriting", test_sort_overwriting },
-	{ "erase", test_erase },
 	{ "ring", test_ring },
 	{ "route", test_route },
 	{ "etm4-config", test_etm4_config },

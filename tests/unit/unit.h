@@ -39,7 +39,6 @@ void free_sources(struct bytes sources[CS_NR_IDS]);
 void test_sort(void);
 void test_sort_short_of_room(void);
 void test_sort_overwriting(void);
-void test_erase(void);
 void test_ring(void);
 void test_route(void);
 void test_etm4_config(void);
