@@ -2,9 +2,10 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 RESULTS ?= bench-results
+COUNTS ?= coverage-results
 KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR)
 
-.PHONY: modules install clean headers demo test test-long bench lint
+.PHONY: modules install clean headers demo test test-long soak coverage bench lint
 
 modules: headers
 	+$(KBUILD) modules
@@ -29,6 +30,13 @@ test:
 
 test-long:
 	@tests/run --long $(TESTS)
+
+soak:
+	@tests/run --soak
+
+coverage:
+	@COVERAGE=$(COUNTS) tests/run debug/
+	@tests/coverage $(COUNTS)
 
 bench:
 	@tests/bench/run $(RESULTS)

@@ -59,12 +59,13 @@ make_guest_tools() {
 	for source in "$top"/tests/tools/*.c; do
 		aarch64-linux-gnu-gcc -O1 -static "${strict[@]}" -o "$(basename "$source" .c)" "$source"
 	done
+	aarch64-linux-gnu-gcc -O1 -static "${strict[@]}" -o stress "$top"/tests/stress/*.c
 }
 
 need_guest_tools() {
 	need_tools
-	guest_tools=$(cached guest-tools "the tests' tools" "$tools $(digest tests/tools)" \
-		make_guest_tools)
+	guest_tools=$(cached guest-tools "the tests' tools" \
+		"$tools $(digest tests/{tools,stress,workloads/workload.h})" make_guest_tools)
 }
 
 make_captures() {
@@ -80,8 +81,8 @@ need_captures() {
 }
 
 make_linux_scripts() {
-	unpack package "linux-source-$1"
-	tar -xf "package/usr/src/linux-source-$1.tar.xz" --strip-components=1 --wildcards \
+	unpack package "$1"
+	tar -xf "package/usr/src/$1.tar.xz" --strip-components=1 --wildcards \
 		--no-wildcards-match-slash '*/scripts/'{checkpatch.pl,spelling.txt} \
 		'*/scripts/const_structs.checkpatch' '*/tools/perf/tests/shell'
 	rm -rf package
@@ -98,5 +99,5 @@ make_linux_scripts() {
 need_linux_scripts() {
 	need_tools
 	linux_scripts=$(cached linux-scripts "scripts from Linux's source" "$tools" \
-		make_linux_scripts "$kernel_name")
+		make_linux_scripts "$linux_source")
 }

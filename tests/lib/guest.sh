@@ -24,19 +24,30 @@ set_up() {
 	fi
 }
 
-# Print the lines of the model's state that show a path.
-open_paths() {
-	vboard-ctl state | grep -E '\.(enabled 1|power-request 1|ports 0x([^0].|.[^0]))$|^et[bfr].*\.state [^d]' || true
+# What the model's state shows of a path, and of a component that is held.
+PATH_STATE='\.(enabled 1|power-request 1|ports 0x([^0].|.[^0]))|et[bfr]@[0-9a-f]+\.state [^d]'
+HELD_STATE='\.(claim [^0]|locked 0)'
+
+# state_lacks PATTERN
+state_lacks() {
+	local state
+
+	state=$(vboard-ctl state)
+	[[ ! $state =~ $1 ]] || fail "the model shows: $(grep -E "$1" <<<"$state" | xargs)"
 }
 
-# After every case: end what it left running, and check that nothing else is left.
+# clean_up STATUS: after every case, end what it left running, and check that nothing else is left.
+# Programs are slow to start on the debug kernel, so this makes do with few.
 clean_up() {
 	echo 1 >"$cgroup/cgroup.kill"
 	while [[ $(<"$cgroup/cgroup.events") == *'populated 1'* ]]; do
 		sleep 0.01
 	done
-	rm -rf "${spool:?}"/*
-	vboard-ctl record stop 2>/dev/null || true
+	! compgen -G "$spool/*" >/dev/null || rm -rf "${spool:?}"/*
+	if (($1)); then
+		vboard-ctl record stop 2>/dev/null || true
+		vboard-ctl repair
+	fi
 	dmesg --read-clear --notime --level=err,warn,notice >&2
 	same "$(vboard-ctl violations)" ''
 	# The cases of the model go on from where the last one left the hardware.
@@ -44,8 +55,8 @@ clean_up() {
 	[[ $driver == cs_etm ]] || return 0
 
 	echo "$default_rate" >"$trace_rate"
-	same "$(</sys/module/cs_etm/refcnt) $(open_paths)" '0 '
-	same "$(vboard-ctl state | grep -E '\.(claim [^0]|locked 0)' || true)" ''
+	same "$(</sys/module/cs_etm/refcnt)" 0
+	state_lacks "$PATH_STATE|$HELD_STATE"
 }
 
 # record NAME ARG...: perf record into NAME.data. The options spare perf most of its own work.
@@ -158,4 +169,53 @@ accesses_per_slice() {
 	"$1" 1200
 	long=$(($(accesses) - start - short))
 	printf '%d.%d\n' $(((long - short + 50) / 1000)) $(((long - short + 50) / 100 % 10))
+}
+
+# As shell code: keep busy, making about $1 KiB of trace.
+busy() {
+	echo "i=0; while [ \$((i += 1)) -lt $(($1 * 2)) ]; do :; done"
+}
+
+# is_refused ERRNO MESSAGE SETTING...
+is_refused() {
+	local said
+
+	same "$(events open "${@:3}")" "$1"
+	said=$(messages)
+	[[ $said == *"$2"* && $said != *$'\n'* ]] || fail "wanted the one line '$2', got: $said"
+}
+
+# states NAME: print that line of the model's state, for each component that has one.
+states() {
+	vboard-ctl state | sed -n "s/.*\.$1 //p"
+}
+
+# online 0|1 CPU...
+online() {
+	local cpu
+
+	for cpu in "${@:2}"; do
+		echo "$1" >"/sys/devices/system/cpu/cpu$cpu/online"
+	done
+}
+
+# Print the CPUs that have a link in the PMU's directory.
+listed_cpus() {
+	(cd "$pmu" && echo cpu[0-9]* | tr -d cpu)
+}
+
+reload() {
+	rmmod cs_etm
+	insmod /run/vboard/cs_etm.ko "trace_rate=$default_rate"
+}
+
+needs_debug_kernel() {
+	[[ $(uname -r) == *-debug ]] || skip 'it needs the debug kernel'
+}
+
+# save_coverage BUILD: copy the counts of the module that was built there to ./counts.
+save_coverage() {
+	mkdir counts
+	cd "/sys/kernel/debug/gcov/$1" || return
+	find . -name '*.gcda' -exec cp --parents -t "$OLDPWD/counts" {} +
 }

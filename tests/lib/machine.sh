@@ -3,11 +3,11 @@
 #
 # Running cases on a machine of tests/machines, which is booted once for them all.
 
-declare -A case_timeout=([quick]=600 [long]=3600 [bench]=1800)
+declare -A case_timeout=([quick]=600 [long]=3600 [soak]=$((${SOAK_SECONDS-1800} + 600)) [bench]=1800)
 
 # select_machine LINE
 select_machine() {
-	IFS='|' read -r machine_name suites machine_options <<<"${1#* }"
+	IFS='|' read -r machine_name machine_options suites <<<"${1#* }"
 	machine_name=${machine_name// /}
 	eval "machine_options=($machine_options)"
 
@@ -17,6 +17,8 @@ select_machine() {
 	[[ ! $options =~ \ --board\ ([^ ]+) ]] || board=${BASH_REMATCH[1]}
 	[[ ! $options =~ \ --driver\ ([^ ]+) ]] || driver=${BASH_REMATCH[1]}
 	[[ $options != *' --icount '* ]] || icount=1
+	machine_kernel=6.12
+	[[ ! $options =~ \ --kernel\ ([^ ]+) ]] || machine_kernel=${BASH_REMATCH[1]}
 }
 
 # cases_of SUITE: print "NAME [VARIANT]" for each of its cases, in the file's order.
@@ -66,7 +68,7 @@ guest() {
 		fail "the guest did not come back from: $*"
 	fi
 	cat stdout
-	cat stderr >&2
+	grep . stderr >&2 || true
 	return "$status"
 }
 
@@ -83,7 +85,7 @@ attempt() {
 	run_strictly both_halves "$@"
 	status=$?
 	if [[ -n $board_pid && ! -e $home/lost ]]; then
-		run_strictly guest clean_up
+		run_strictly guest clean_up "$status"
 		status=$(($? ? 1 : status))
 	fi
 	if [[ -e $home/lost ]]; then
@@ -117,6 +119,19 @@ run_case() {
 	echo "$verdict $name ($((SECONDS - began)) s)${notes:+$'\n'$notes}"
 }
 
+# Keep the module's counts of lines and branches, for tests/coverage. They are not atomic.
+keep_coverage() {
+	local suite=unit
+
+	[[ ${COVERAGE-} && $machine_kernel == debug ]] && ((icount)) || return 0
+	select_kernel debug
+	need_module
+	guest save_coverage "${module%/*}"
+	rm -rf "$COVERAGE/$machine_name.counts"
+	mv counts "$COVERAGE/$machine_name.counts"
+	ln -sfn "${module%/*}" "$COVERAGE/build"
+}
+
 # run_machine CASE...
 run_machine() {
 	local home=$scratch/$machine_name board_pid='' commands replies words item
@@ -128,5 +143,6 @@ run_machine() {
 		read -ra words <<<"$item"
 		run_case "${words[@]}"
 	done
+	[[ -z $board_pid ]] || keep_coverage
 	[[ -z $board_pid ]] || power_off || echo "unclean $machine_name" | tee -a "$scratch/results"
 }

@@ -17,7 +17,7 @@ static const char usage[] =
 	"stretch with interrupts off that enters one. SYMBOLS is sorted, as nm -n prints it.\n"
 	"\n"
 	"  --hottest     also show where those instructions were; with no FUNCTION, all\n"
-	"  --thread TID  also count that thread's, and everyone's, from its last exec to its end\n";
+	"  --thread TID  also count everyone's, from that thread's last exec to its end\n";
 
 struct symbol {
 	uint64_t address;
@@ -175,7 +175,7 @@ static void print_thread(const struct execution *execution, uint32_t tid)
 	}
 	if (!own)
 		bad_input("thread %u did not run", tid);
-	printf("thread.own %" PRIu64 "\nthread.all %" PRIu64 "\n", own, all_at_end);
+	printf("thread.all %" PRIu64 "\n", all_at_end);
 }
 
 int main(int argc, char **argv)

@@ -20,7 +20,7 @@ guest_path_is_closed_while_it_sleeps() {
 	await 1
 	sleep 0.1
 	before=$(vboard-ctl stats)
-	same "$(open_paths)" ''
+	state_lacks "$PATH_STATE"
 	contains "$(vboard-ctl state)" 'filter0 0xff' 'filter1 0xff' 'etr@20070000.claim 2'
 	sleep 1
 	same "$(vboard-ctl stats)" "$before"
@@ -78,24 +78,6 @@ guest_heirs_without_a_cpu_get_no_trace() {
 
 guest_mapping_holds_the_module() {
 	refuses 1 'in use' events outlive -- rmmod cs_etm
-}
-
-offline_and_back() {
-	echo 0 >/sys/devices/system/cpu/cpu1/online
-	record one -e cs_etm//u migrate 12
-	echo 1 >/sys/devices/system/cpu/cpu1/online
-	record two -e cs_etm//u migrate 12
-}
-
-guest_offline_cpu() {
-	watched user offline_and_back
-}
-
-host_offline_cpu() {
-	is_exact one
-	holds 'cpus == 5'
-	is_exact two
-	holds 'cpus == 6'
 }
 
 footprint() {

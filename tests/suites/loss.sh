@@ -2,17 +2,12 @@
 #
 # Trace that is lost is reported. What remains is real, and tracing carries on.
 
-# As shell code: keep busy, making about $1 KiB of trace.
-busy() {
-	echo "i=0; while [ \$((i += 1)) -lt $(($1 * 2)) ]; do :; done"
-}
-
 # The ring is 1 MiB: a single one is written in place until it is nearly full.
 variants_stopped_reader=(tmc_etr0,--per-thread tmc_etr0,-d tmc_etf0,--per-thread)
 guest_stopped_reader() {
 	taskset -pc 1,2 $BASHPID
 	counting "${1%,*}" trace -e "cs_etm/@${1%,*}/u" "${1#*,}" -m,1M taskset -c 1 sh -c "
-		kill -STOP \$PPID; $(busy 3000)
+		kill -STOP \$PPID; $(busy 3000); for n in 1 2 3; do sleep 0.001; done
 		kill -CONT \$PPID; sleep 1; $(busy 500)"
 }
 
@@ -20,7 +15,7 @@ host_stopped_reader() {
 	refuses 1 mismatch "$exact" perf.data run.rec
 	compare perf --allow-gaps
 	load counters
-	holds 'gaps == 1' 'records_partial > 0' 'aux_bytes > 1300 << 10' 'bytes_delivered == aux_bytes' \
+	holds 'gaps == 1' 'records_partial > 3' 'aux_bytes > 1300 << 10' 'bytes_delivered == aux_bytes' \
 		'gaps_ring_full == records_partial' 'bytes_lost_ring_full > 1 << 20'
 	decode report --stdio >/dev/null
 	contains "$(<complaints)" 'AUX data had gaps'
@@ -47,6 +42,7 @@ host_tracer_overflow() {
 variants_sink_wraps=(--per-thread -d)
 guest_sink_wraps() {
 	too_fast tmc_etr0 "$1" 10000
+	same "$(messages)" 'tmc_etr0: wrapped before it was drained: raise trace_rate'
 }
 
 host_sink_wraps() {
@@ -54,23 +50,6 @@ host_sink_wraps() {
 	load counters
 	holds 'gaps > 0' 'gaps_sink_full > 0' 'gaps_sink_full + gaps_ring_full == records_partial' \
 		'aux_bytes > 300 << 10'
-}
-
-# For a while, no status bit settles. The model's time is polls, so recovery takes some slices.
-variants_wait_runs_out=(tmc_etr0 tmc_etf0)
-guest_wait_runs_out() {
-	counting "$1" trace -e "cs_etm/@$1/u" taskset -c 1 sh -c "
-		vboard-ctl set settle 3000; $(busy 100); sleep 0.01; $(busy 100)
-		vboard-ctl set settle 3; for n in $(seq -s ' ' 40); do sleep 0.001; done; loop 7777"
-	messages >said
-}
-
-host_wait_runs_out() {
-	compare perf --allow-gaps
-	load counters
-	holds 'gaps > 0' 'gaps_timeout > 0'
-	same "$(calls perf step)" 7777
-	contains "$(<said)" 'etm1: does not'
 }
 
 # The ETF cannot be one recording's sink while it is a link for the other.

@@ -381,12 +381,27 @@ guest_ctl_counts_only_the_components() {
 	same "$(vboard-ctl stats | sed -n 's/^mmio.total //p')" $((before + 1))
 }
 
+guest_debugger_is_left_alone() {
+	local funnel=0x220c0000
+
+	put $funnel $LAR $KEY
+	put $funnel $CLAIMSET 2
+	refuses 2 'a debugger would not take it' vboard-ctl fault funnel@220c0000 debugger
+	put $funnel $CLAIMCLR 2
+	vboard-ctl fault funnel@220c0000 debugger
+	breaks 'while a debugger has it' put $funnel 0 0x300
+	same "$(get $funnel $CLAIMCLR)" 1
+	vboard-ctl repair
+}
+
 guest_ctl_refuses_bad_input() {
 	refuses 2 usage vboard-ctl
 	refuses 2 usage vboard-ctl stats now
 	refuses 2 'unknown setting' vboard-ctl set speed 1
 	refuses 2 'takes a number' vboard-ctl set settle -1
 	refuses 2 'takes a number' vboard-ctl set funnel-stall 2
+	refuses 2 "no component with registers is called 'etm'" vboard-ctl fault etm dead
+	refuses 2 'it can have debugger stuck-ready stuck-flush' vboard-ctl fault etf@20010000 bus-error
 	refuses 2 'there are user, kernel, all and masks' vboard-ctl record start /tmp/record both
 	refuses 1 'shared directory' vboard-ctl record start "$spool/record"
 	refuses 1 'no record is running' vboard-ctl record stop

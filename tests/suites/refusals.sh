@@ -2,15 +2,6 @@
 #
 # Bad input fails in perf_event_open, with a fitting errno and one message.
 
-# is_refused ERRNO MESSAGE SETTING...
-is_refused() {
-	local said
-
-	same "$(events open "${@:3}")" "$1"
-	said=$(messages)
-	[[ $said == *"$2"* && $said != *$'\n'* ]] || fail "wanted the one line '$2', got: $said"
-}
-
 guest_unknown_bits() {
 	is_refused EINVAL 'unknown bits 0x1 in config:' config=0x1001
 	is_refused EINVAL 'unknown bits 0x8000000000000000 in config:' config=0x8000000000000000
@@ -48,24 +39,6 @@ guest_filters() {
 guest_through_perf() {
 	refuses 255 'Invalid event' record perf -e cs_etm/config1=1/u true
 	same "$(messages)" "unknown bits 0x1 in config1: see the PMU's format directory"
-}
-
-# poke OFFSET VALUE: write to the main funnel, as a debugger would. The kernel lets us only
-# while no driver has it.
-poke() {
-	rmmod cs_etm
-	devmem 0x20040fb0 32 0xc5acce55
-	devmem $((0x20040000 + $1)) 32 "$2"
-	insmod /run/vboard/cs_etm.ko
-}
-
-# The whole open is undone, and the debugger's tag stays.
-guest_claimed_by_debugger() {
-	poke 0xfa0 1
-	is_refused EBUSY 'an external debugger has claimed funnel0'
-	same "$(vboard-ctl state | grep 'claim [^0]')" 'funnel@20040000.claim 1'
-	poke 0xfa4 1
-	same "$(events open)" ok
 }
 
 guest_trace_rate() {

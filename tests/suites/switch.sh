@@ -4,7 +4,7 @@
 # that succeed at once. Two runs of different lengths cancel the cost of starting.
 
 # Ours, in tenths. Timers, and slices besides the naps, move them by less than one access.
-declare -A pinned=([per-thread]=250 [default]=240 [taking-turns]=260 [others-tracing]=166 [powered-down]=1105)
+declare -A pinned=([per-thread]=260 [default]=250 [taking-turns]=267 [others-tracing]=180 [powered-down]=1130)
 
 pin() {
 	local tenths
@@ -55,8 +55,8 @@ guest_after_power_down() {
 	# shellcheck disable=SC2016
 	record perf -e cs_etm//u --per-thread sh -c 'echo $$ >&7; while read -r word <&8; [ "$word" ]; do :; done' &
 	read -r -u 7 task
-	echo 0 >/sys/devices/system/cpu/cpu1/online
-	echo 1 >/sys/devices/system/cpu/cpu1/online
+	online 0 1
+	online 1 1
 	taskset -pc 1 "$task"
 	sleep 0.1
 	before=$(accesses)

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "../workloads/workload.h"
+#include "starve.h"
 
 #define PAGE	4096UL
 #define ROUNDS	1000
@@ -24,7 +25,8 @@
 static const char usage[] =
 	"usage: events JOB [NAME=VALUE...] [-- COMMAND...]\n"
 	"  open      open the event, set its filter, and print ok or the error's name\n"
-	"  remap     map, trace and unmap, three times; print the bytes of each\n"
+	"  remap     map, trace and unmap, three times, running COMMAND once; print the bytes\n"
+	"  starve    open, map and trace, with each allocation failing in turn; print counts\n"
 	"  redirect  trace into another task's buffer, set up for other=SINKID; print the bytes\n"
 	"  outlive   close the event, and run COMMAND while its buffer is still mapped\n"
 	"  heirs     let COMMAND inherit an event that has a buffer and no CPU; print the bytes\n"
@@ -57,6 +59,7 @@ static void set(const char *name, const char *text)
 		 !SET(attr., config1) && !SET(attr., config2) && !SET(attr., config3) &&
 		 !SET(attr., exclude_user) && !SET(attr., exclude_kernel) &&
 		 !SET(attr., exclude_idle) && !SET(attr., exclude_host) &&
+		 !SET(attr., exclude_hv) && !SET(attr., exclude_guest) &&
 		 !SET(attr., sample_type) && !SET(attr., branch_sample_type))
 		errx(2, "unknown setting '%s'", name);
 }
@@ -158,6 +161,8 @@ static int job_remap(void)
 
 		if (round < 2)
 			control(fd, PERF_EVENT_IOC_ENABLE, 0);
+		if (!round && command && finish_child(start_child()))
+			return 1;
 		usleep(1000);
 		spin(1, ROUNDS);
 		if (round)
@@ -169,6 +174,54 @@ static int job_remap(void)
 		munmap(buffer.control, 9 * PAGE);
 		spin(1, ROUNDS);
 	}
+	return 0;
+}
+
+/* Return whether the @n-th allocation of the open, or of the mmap, was reached. */
+static bool starve_once(bool of_mmap, unsigned long n, unsigned long *refused)
+{
+	struct perf_event_mmap_page *page = NULL;
+	void *aux = MAP_FAILED;
+	bool failed;
+	int fd;
+
+	fail_allocation(of_mmap ? 0 : n);
+	fd = try_open();
+	failed = allocation_failed();
+	if (fd >= 0) {
+		page = map(fd, 9 * PAGE, 0);
+		page->aux_offset = 9 * PAGE;
+		page->aux_size = aux_size;
+		fail_allocation(of_mmap ? n : 0);
+		aux = mmap(NULL, aux_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 9 * PAGE);
+		failed &= allocation_failed();
+	}
+
+	if (aux == MAP_FAILED) {
+		if (errno != ENOMEM || !failed)
+			err(1, "with allocation %lu failing", n);
+		++*refused;
+	} else {
+		trace_some(fd);
+		if (page->aux_head < 3 * ROUNDS)
+			errx(1, "with allocation %lu failing, there is no trace", n);
+		munmap(aux, aux_size);
+	}
+	if (page) {
+		munmap(page, 9 * PAGE);
+		close(fd);
+	}
+	return failed;
+}
+
+static int job_starve(void)
+{
+	unsigned long failures = 0, refused = 0;
+
+	for (int of_mmap = 0; of_mmap < 2; of_mmap++)
+		for (unsigned long n = 1; starve_once(of_mmap, n, &refused); n++)
+			failures++;
+	printf("failures %lu\nrefused %lu\n", failures, refused);
 	return 0;
 }
 
@@ -284,7 +337,7 @@ int main(int argc, char **argv)
 	} jobs[] = {
 		{ "open", job_open }, { "remap", job_remap }, { "redirect", job_redirect },
 		{ "outlive", job_outlive }, { "heirs", job_heirs }, { "hold", job_hold },
-		{ "dump", job_dump },
+		{ "dump", job_dump }, { "starve", job_starve },
 	};
 	FILE *type = fopen("/sys/bus/event_source/devices/cs_etm/type", "r");
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* N times: move to the next allowed CPU, work, sleep, and work again. */
+/* N times: move to the next allowed CPU, work, sleep for so many microseconds, and work again. */
 
 #define _GNU_SOURCE
 #include <sched.h>
@@ -13,11 +13,12 @@
 int main(int argc, char **argv)
 {
 	cpu_set_t allowed, one;
-	unsigned long moves;
+	unsigned long moves, nap;
 	int cpu = -1;
 
-	if (argc != 2)
-		errx(2, "usage: migrate N");
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: migrate N [MICROSECONDS]");
+	nap = argc == 3 ? count_of(argv[2]) : SLEEP_MICROSECONDS;
 	moves = count_of(argv[1]);
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		err(1, "cannot list the CPUs");
@@ -31,7 +32,7 @@ int main(int argc, char **argv)
 		if (sched_setaffinity(0, sizeof(one), &one))
 			err(1, "cannot move to CPU %d", cpu);
 		spin(2 * i + 1, ROUNDS);
-		usleep(SLEEP_MICROSECONDS);
+		usleep(nap);
 		spin(2 * i + 2, ROUNDS);
 	}
 	return 0;

@@ -1,0 +1,188 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Broken hardware, on a Juno. The runner checks the unwinding, and the model that a debugger's
+# component is left alone.
+
+declare -A node=([etm1]=etm@22040000 [etm3]=etm@23140000 [tmc_etr0]=etr@20070000
+	[tmc_etf0]=etf@20010000 [funnel0]=funnel@20040000 [replicator0]=replicator@20120000)
+
+# For each fault: its counter, and its message.
+declare -A outcome=(
+	[stuck-idle]='timeout does not become idle'
+	[stuck-ready]='timeout does not become ready'
+	[stuck-flush]='timeout does not finish a flush'
+	[bus-error]='bus_error bus error while writing trace to memory'
+	[overflow]='overflow its FIFO overflowed: the bus or the sink is too slow'
+	[forbidden]='busy firmware or a fuse forbids it to trace (TRCAUTHSTATUS)'
+	[dead]='timeout does not answer as an ETMv4'
+)
+
+works_again() {
+	vboard-ctl repair
+	record next -e "cs_etm/@${1-tmc_etr0}/u" taskset -c 1 loop 5000
+}
+
+# break_and_mend COMPONENT FAULT SINK MODE
+break_and_mend() {
+	taskset -pc 0 $BASHPID
+	counting "$3" record broken -e "cs_etm/@$3/u" "$4" taskset -c 1 bash -c "
+		vboard-ctl fault ${node[$1]} $2
+		echo \${EPOCHREALTIME/.}; naps 4; echo \${EPOCHREALTIME/.}; $(busy 10)
+		vboard-ctl repair; sleep 0.05; exec loop 7777" >"$spool/times"
+	xargs <"$spool/times" >clock
+	messages >said
+	works_again "$3"
+}
+
+variants_in_a_recording=(
+	etm1,{stuck-idle,overflow,forbidden,dead},tmc_etr0,-d
+	tmc_etr0,{stuck-ready,stuck-flush,bus-error},tmc_etr0,{-d,--per-thread}
+	tmc_etf0,{stuck-ready,stuck-flush},tmc_etf0,-d
+	tmc_etf0,stuck-ready,tmc_etr0,-d
+)
+guest_in_a_recording() {
+	local words
+
+	IFS=, read -ra words <<<"$1"
+	watched user break_and_mend "${words[@]}"
+}
+
+host_in_a_recording() {
+	local component fault counter message began ended
+
+	IFS=, read -r component fault _ <<<"$1"
+	read -r counter message <<<"${outcome[$fault]}"
+	same "$(<said)" "$component: $message"
+	compare broken --allow-gaps
+	load counters
+	holds 'gaps > 0' "gaps_$counter > 0"
+	holds "$(calls broken step) == 7777"
+	is_exact next
+
+	read -r began ended <clock
+	note "four naps and an exec took $(((ended - began) / 1000)) ms"
+	holds "$ended - $began < 500000"
+}
+
+# The tasks never sleep, so only the timer can notice, and start again. They share the sink.
+variants_in_one_slice=(tmc_etr0,bus-error etm1,forbidden)
+guest_in_one_slice() {
+	taskset -pc 0 $BASHPID
+	open_gate
+	watched user fault_from_aside "${node[${1%,*}]}" "${1#*,}"
+}
+
+fault_from_aside() {
+	local spin="echo >&7; while [ ! -e $spool/stop ]; do :; done"
+
+	record perf -e cs_etm//u taskset -c 1 sh -c "taskset -c 2 sh -c '$spin' & $spin; wait; exec loop 7777" &
+	await 2
+	vboard-ctl fault "$@"
+	sleep 0.005
+	vboard-ctl repair
+	sleep 0.025
+	: >"$spool/stop"
+	wait_all
+}
+
+host_in_one_slice() {
+	compare perf --allow-gaps
+	holds 'gaps > 0' "$(calls perf step) == 7777"
+}
+
+variants_before_a_recording=(
+	{etm1,tmc_etr0,tmc_etf0,funnel0,replicator0},debugger {etm1,tmc_etr0},forbidden etm1,dead
+	{tmc_etr0,tmc_etf0},stuck-ready
+)
+guest_before_a_recording() {
+	local component=${1%,*}
+
+	vboard-ctl fault "${node[$component]}" "${1#*,}"
+	case $1 in
+	*,debugger) is_refused EBUSY "an external debugger has claimed $component" cpu=1 ;;
+	*,stuck-ready) is_refused ETIMEDOUT "$component does not become ready" cpu=1 ;;
+	tmc_etr0,forbidden) is_refused ENODEV 'forbids tmc_etr0 to write to memory' cpu=1 ;;
+	*) is_refused ENODEV "etm1: ${outcome[${1#*,}]#* }" cpu=1 ;;
+	esac
+	vboard-ctl repair
+	holds "$(events dump cpu=1 "file=$spool/aux" -- taskset -c 1 loop 1000) > 3000"
+}
+
+# Our claim tag goes when the CPU powers down, and then a debugger is free to take the tracer.
+taken_while_asleep() {
+	taskset -pc 0 $BASHPID
+	open_gate
+	record broken -e cs_etm//u --per-thread taskset -c 1 "${gated[@]}" migrate 5 &
+	await 1
+	sleep 0.1
+	vboard-ctl fault "${node[etm1]}" debugger
+	release 1
+	wait_all
+	same "$(messages)" 'etm1: an external debugger has claimed it'
+	works_again
+}
+
+guest_debugger_takes_a_sleeping_tracer() {
+	watched user taken_while_asleep
+}
+
+host_debugger_takes_a_sleeping_tracer() {
+	compare broken --allow-gaps
+	holds 'gaps > 0'
+	is_exact next
+}
+
+# Stock perf records only CPUs that have a link.
+variants_one_bad_tracer=(dead forbidden)
+guest_one_bad_tracer() {
+	local reason="etm3: ${outcome[$1]#* }"
+
+	vboard-ctl fault "${node[etm3]}" "$1"
+	reload
+	same "$(listed_cpus) $(messages)" "0 1 2 4 5 $reason, so CPU3 cannot be traced"
+	is_refused ENODEV "$reason" cpu=3
+	holds "$(events dump "file=$spool/aux" -- migrate 12) > 3000"
+	same "$(messages)" "$reason"
+	taskset -pc 0 $BASHPID
+	trace -e cs_etm//u -C 1,2,4,5 taskset -c 1,2,4,5 migrate 12
+
+	vboard-ctl repair
+	online 0 3
+	online 1 3
+	same "$(listed_cpus) $(messages)" '0 1 2 3 4 5 '
+}
+
+host_one_bad_tracer() {
+	is_exact perf
+	holds 'cpus == 4'
+}
+
+# Print the bytes that are mapped for the ETR to write.
+mapped_for_the_etr() {
+	local size total=0
+
+	while read -r size; do
+		total=$((total + 0x$size))
+	done < <(sed -n 's/.*20070000.etr .* L=\([0-9a-f]*\) .*DMA_FROM_DEVICE.*/\1/p' /sys/kernel/debug/dma-api/dump)
+	echo $total
+}
+
+# Its own 4 MiB and the ring's 1 MiB, however often the user maps another.
+guest_memory_is_kept_until_the_etr_stops() {
+	needs_debug_kernel
+	same "$(mapped_for_the_etr)" 0
+	events remap -- vboard-ctl fault "${node[tmc_etr0]}" stuck-ready
+	same "$(mapped_for_the_etr)" $((5 << 20))
+	vboard-ctl repair
+	holds "$(events dump "file=$spool/aux" -- loop 1000) > 3000"
+	same "$(mapped_for_the_etr)" 0
+}
+
+guest_no_unbinding_or_unloading_in_use() {
+	same "$(find /sys/bus/{amba,platform}/drivers/cs_etm-*/ -name '*bind')" ''
+	trace -e cs_etm//u sh -c '! rmmod cs_etm && loop 5000'
+}
+
+host_no_unbinding_or_unloading_in_use() {
+	is_exact perf
+}

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# CPUs that come and go, on a Juno.
+
+guest_links_follow_the_cpus() {
+	online 0 0 3
+	same "$(listed_cpus)" '1 2 4 5'
+	same "$(events open cpu=3)" ok
+	online 1 0 3
+	same "$(listed_cpus)" '0 1 2 3 4 5'
+}
+
+offline_and_back() {
+	online 0 1
+	record one -e cs_etm//u migrate 12
+	online 1 1
+	record two -e cs_etm//u migrate 12
+}
+
+guest_offline_cpu() {
+	watched user offline_and_back
+}
+
+host_offline_cpu() {
+	is_exact one
+	holds 'cpus == 5'
+	is_exact two
+	holds 'cpus == 6'
+}
+
+# perf has no decoder for a CPU that was offline when it began.
+late_for_a_recording() {
+	online 0 2
+	open_gate
+	record perf -e cs_etm//u --per-thread "${gated[@]}" taskset -c 1,2 migrate 4 &
+	await 1
+	online 1 2
+	release 1
+	wait_all
+}
+
+guest_cpu_that_comes_late_is_a_gap() {
+	watched user late_for_a_recording
+}
+
+host_cpu_that_comes_late_is_a_gap() {
+	compare perf --allow-gaps
+	holds 'gaps > 0' 'records_partial > 0'
+}
+
+guest_recording_of_a_cpu_ends_with_a_gap() {
+	taskset -pc 0 $BASHPID
+	counting tmc_etr0 record perf -e cs_etm//u -C 2 sh -c 'echo 0 >/sys/devices/system/cpu/cpu2/online'
+	online 1 2
+	same "$(messages)" 'etm2: its CPU goes offline, which ends the recording of that CPU'
+	contains "$(<counters)" 'gaps_busy 1'
+}
+
+# The threads fill the ETR several times over, so CPUs leave with records open and drains due.
+churn() {
+	local cpu
+
+	echo 1 >/sys/kernel/rcu_expedited
+	mkfifo "$spool/started"
+	record perf -e cs_etm//u -m,16M "$@" threads -p 2 -w 3 800000 >"$spool/started" <<<'' &
+	read -r <"$spool/started"
+	for cpu in $plugs; do
+		online "${cpu%:*}" "${cpu#*:}"
+	done
+	echo 0 >/sys/kernel/rcu_expedited
+	kill -0 $!
+	wait_all
+}
+
+# The perf core ends a whole-CPU event for good when its CPU goes, which is flagged.
+variants_under_load=(-d -a)
+guest_under_load() {
+	local plugs='0:1 0:2 1:1 0:3 1:2 0:0 1:3 1:0'
+
+	[[ $1 == -d ]] || plugs='0:1 0:2 0:3 0:4'
+	watched user churn "$1"
+	online 1 1 2 3 4
+}
+
+host_under_load() {
+	compare perf --allow-gaps
+	holds 'instructions_lost == 0' "records_partial == $([[ $1 == -a ]] && echo 4 || echo 0)"
+	holds 'aux_bytes > 6 << 20' 'cpus >= 4'
+}

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each allocation fails in turn, on the debug kernel. Its checks find what is left behind.
+
+# starve_the_module DEPTH: fail only allocations with our code so near on their stack.
+# No other module is loaded, and modules lie below the kernel.
+starve_the_module() {
+	local dir text checker
+
+	needs_debug_kernel
+	text=$(grep -m 1 ' _stext$' /proc/kallsyms)
+	# DMA_API_DEBUG would switch itself off.
+	mapfile -t checker < <(grep -A 1 ' add_dma_entry$' /proc/kallsyms)
+	for dir in /sys/kernel/debug/{failslab,fail_page_alloc}; do
+		echo 0 >"$dir/verbose"
+		echo N >"$dir/ignore-gfp-wait"
+		echo "$1" >"$dir/stacktrace-depth"
+		echo 0xffff800000000000 >"$dir/require-start"
+		echo "0x${text%% *}" >"$dir/require-end"
+		echo "0x${checker[0]%% *}" >"$dir/reject-start"
+		echo "0x${checker[1]%% *}" >"$dir/reject-end"
+	done
+	echo 0 >"$dir/min-order"
+	echo N >"$dir/ignore-gfp-highmem"
+}
+
+variants_recording=(tmc_etr0 tmc_etf0)
+guest_recording() {
+	starve_the_module 32
+	# Let the limit on messages start afresh.
+	sleep 5
+	events starve "config2=$(<"$pmu/sinks/$1")" >figures
+	messages | sort -u >said
+}
+
+host_recording() {
+	load figures
+	note "$(xargs <figures)"
+	holds 'refused > 10' 'failures >= refused'
+	[[ $1 != tmc_etr0 ]] || holds 'failures > refused'
+	contains "$(<said)" 'no memory for an event' "no memory for a recording's "{routes,buffer}
+}
+
+# Deeper down they are the thousands of sysfs files. The quick tier takes a sample.
+guest_loading() {
+	starve_the_module 8
+	rmmod cs_etm
+	starve-load "$([[ $tier == quick ]] && echo 61 || echo 1)" >figures
+	insmod /run/vboard/cs_etm.ko
+	dmesg --clear
+	trace -e cs_etm//u migrate 6
+}
+
+host_loading() {
+	load figures
+	note "$(xargs <figures)"
+	holds 'failures > 3'
+	[[ $tier == quick ]] || holds 'refused > 5'
+	is_exact perf
+}

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# tests/stress, with the host deciding the timing. The kernel's checks and the model's are the judges.
+
+mix() {
+	local status=0
+
+	echo 1 >/sys/kernel/rcu_expedited
+	stress "$@" >counts || status=$?
+	dmesg --read-clear >kernel-log
+	same $status 0
+	record perf -e cs_etm//u --per-thread loop 5000
+	hand_over
+}
+
+host_mix() {
+	local seconds=30
+
+	[[ $tier == quick ]] || seconds=${SOAK_SECONDS-1800}
+	guest mix "${SEED-1}" "$seconds"
+	note "$(xargs <counts)"
+	same "$(calls perf step)" 5000
+}
