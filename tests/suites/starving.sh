@@ -2,23 +2,22 @@
 #
 # Each allocation fails in turn, on the debug kernel. Its checks find what is left behind.
 
-# starve_the_module DEPTH: fail only allocations with our code so near on their stack.
-# No other module is loaded, and modules lie below the kernel.
+# starve_the_module DEPTH FUNCTION: fail only allocations with our code so near on their stack,
+# and not FUNCTION. No other module is loaded, and modules lie below the kernel.
 starve_the_module() {
-	local dir text checker
+	local dir text spared
 
 	needs_debug_kernel
 	text=$(grep -m 1 ' _stext$' /proc/kallsyms)
-	# DMA_API_DEBUG would switch itself off.
-	mapfile -t checker < <(grep -A 1 ' add_dma_entry$' /proc/kallsyms)
+	mapfile -t spared < <(grep -A 1 " $2\$" /proc/kallsyms)
 	for dir in /sys/kernel/debug/{failslab,fail_page_alloc}; do
 		echo 0 >"$dir/verbose"
 		echo N >"$dir/ignore-gfp-wait"
 		echo "$1" >"$dir/stacktrace-depth"
 		echo 0xffff800000000000 >"$dir/require-start"
 		echo "0x${text%% *}" >"$dir/require-end"
-		echo "0x${checker[0]%% *}" >"$dir/reject-start"
-		echo "0x${checker[1]%% *}" >"$dir/reject-end"
+		echo "0x${spared[0]%% *}" >"$dir/reject-start"
+		echo "0x${spared[1]%% *}" >"$dir/reject-end"
 	done
 	echo 0 >"$dir/min-order"
 	echo N >"$dir/ignore-gfp-highmem"
@@ -26,7 +25,8 @@ starve_the_module() {
 
 variants_recording=(tmc_etr0 tmc_etf0)
 guest_recording() {
-	starve_the_module 32
+	# DMA_API_DEBUG would switch itself off.
+	starve_the_module 32 add_dma_entry
 	# Let the limit on messages start afresh.
 	sleep 5
 	events starve "config2=$(<"$pmu/sinks/$1")" >figures
@@ -43,7 +43,8 @@ host_recording() {
 
 # Deeper down they are the thousands of sysfs files. The quick tier takes a sample.
 guest_loading() {
-	starve_the_module 8
+	# Its own error path upsets lockdep.
+	starve_the_module 8 bus_register
 	rmmod cs_etm
 	starve-load "$([[ $tier == quick ]] && echo 61 || echo 1)" >figures
 	insmod /run/vboard/cs_etm.ko
