@@ -97,6 +97,23 @@ static void etr_free(struct cs_sink *sink)
 	etr->memory = NULL;
 }
 
+/* Free what was kept for an ETR that had not stopped. At remove, with power and no user. */
+void etr_remove(struct etr *etr)
+{
+	struct cs_sink *sink = &etr->tmc.sink;
+
+	if (!etr->memory)
+		return;
+	etr_free(sink);
+	irq_work_sync(&sink->comp.fault_work);
+	if (!etr->memory)
+		return;
+
+	pr_err("%s: has not stopped, so the memory that it may write is never freed\n",
+	       sink->comp.name);
+	etr_sg_abandon(etr);
+}
+
 static int etr_start(struct cs_sink *sink)
 {
 	struct etr *etr = to_etr(sink);

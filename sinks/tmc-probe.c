@@ -83,6 +83,15 @@ static int tmc_probe(struct amba_device *adev, const struct amba_id *id)
 	return devm_cs_amba_add(&sink->comp);
 }
 
+static void tmc_remove(struct amba_device *adev)
+{
+	struct cs_component *comp = amba_get_drvdata(adev);
+
+	cs_amba_remove(adev);
+	if (comp->kind == &tmc_etr_kind)
+		etr_remove(to_etr(comp->sink));
+}
+
 static const struct amba_id tmc_ids[] = {
 	CS_ARM_PART(0x961),
 	{}
@@ -93,5 +102,5 @@ struct amba_driver cs_tmc_driver = {
 	.drv = { CS_DRIVER("tmc") },
 	.id_table = tmc_ids,
 	.probe = tmc_probe,
-	.remove = cs_amba_remove,
+	.remove = tmc_remove,
 };

@@ -112,6 +112,14 @@ static void sg_unmap(struct cs_sink *sink)
 	etr->sg = NULL;
 }
 
+/* Forget a ring, but leave its pages and its table to the ETR. At remove; may sleep. */
+void etr_sg_abandon(struct etr *etr)
+{
+	if (etr->sg)
+		kvfree(etr->sg->pages);
+	kvfree(etr->sg);
+}
+
 static int sg_map(struct cs_sink *sink, const struct cs_ring *ring)
 {
 	struct device *dev = sink->comp.parent;

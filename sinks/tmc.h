@@ -182,6 +182,7 @@ extern const struct cs_sink_ops tmc_etr_ops;
 int etr_enable(struct etr *etr, dma_addr_t base, size_t size, u32 axi_mode);
 int etr_failed(struct etr *etr, u32 status);
 bool etr_is_quiet(struct etr *etr);
+void etr_remove(struct etr *etr);
 
 /* Return the error that @status, a value of STS, means for what is in memory. */
 static inline int etr_check(struct etr *etr, u32 status)
@@ -191,5 +192,6 @@ static inline int etr_check(struct etr *etr, u32 status)
 
 /* tmc-sg.c */
 extern const struct cs_in_place_ops tmc_sg_ops;
+void etr_sg_abandon(struct etr *etr);
 
 #endif

@@ -161,6 +161,9 @@ messages() {
 accesses_per_slice() {
 	local start short long
 
+	# While this is open, no CPU powers down.
+	exec 9>/dev/cpu_dma_latency
+	printf 0x00000000 >&9
 	vboard-ctl set settle 0
 	taskset -pc 0 $BASHPID >/dev/null
 	start=$(accesses)

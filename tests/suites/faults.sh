@@ -168,13 +168,17 @@ mapped_for_the_etr() {
 }
 
 # Its own 4 MiB and the ring's 1 MiB, however often the user maps another.
+variants_memory_is_kept_until_the_etr_stops=(recording unloading)
 guest_memory_is_kept_until_the_etr_stops() {
 	needs_debug_kernel
 	same "$(mapped_for_the_etr)" 0
 	events remap -- vboard-ctl fault "${node[tmc_etr0]}" stuck-ready
 	same "$(mapped_for_the_etr)" $((5 << 20))
 	vboard-ctl repair
-	holds "$(events dump "file=$spool/aux" -- loop 1000) > 3000"
+	case $1 in
+	recording) holds "$(events dump "file=$spool/aux" -- loop 1000) > 3000" ;;
+	unloading) reload ;;
+	esac
 	same "$(mapped_for_the_etr)" 0
 }
 
