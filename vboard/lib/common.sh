@@ -27,3 +27,7 @@ die() {
 . "$top/vboard/lib/kernel.sh"
 . "$top/vboard/lib/guest.sh"
 . "$top/vboard/lib/model.sh"
+for part in graft tool package; do
+	# shellcheck source=/dev/null
+	[[ ! -e $top/vboard/lib/$part.sh ]] || . "$top/vboard/lib/$part.sh"
+done
