@@ -98,6 +98,13 @@ static CSComponent *create_component(CSSystem *system, Object *parent,
     return NULL;
 }
 
+/* Return the number that @port has in the silicon, whatever its reg claims. */
+static unsigned wired_number(const void *fdt, int port)
+{
+    return cs_fdt_cell(fdt, port, "vboard,wired-as",
+                       cs_fdt_cell(fdt, port, "reg", 0));
+}
+
 /* Connect output @port of @from to the input that its endpoint names. */
 static void connect_port(GHashTable *by_node, const void *fdt,
                          CSComponent *from, int port)
@@ -124,8 +131,8 @@ static void connect_port(GHashTable *by_node, const void *fdt,
         return;
     }
 
-    output = cs_fdt_cell(fdt, port, "reg", 0);
-    input = cs_fdt_cell(fdt, remote_port, "reg", 0);
+    output = wired_number(fdt, port);
+    input = wired_number(fdt, remote_port);
     if (output >= from->class->outputs || from->out[output].peer) {
         cs_fdt_error(fdt, port, "no such output, or it is connected twice");
     }
