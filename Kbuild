@@ -3,6 +3,7 @@
 obj-m := cs_etm.o
 
 cs_etm-y := module.o coresight-etm-perf.o coresight-etm-attr.o coresight-etm-users.o
+cs_etm-y += coresight-sysfs.o coresight-sysfs-tap.o
 cs_etm-y += $(addprefix core/, access.o buffer.o capture.o component.o graph.o \
 	log.o path.o plan.o power.o ring.o route.o sorter.o stream.o sysfs.o writer.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o)

@@ -5,7 +5,6 @@
 #include <asm/virt.h>
 
 #include "core/log.h"
-#include "core/plan.h"
 #include "coresight-etm-perf.h"
 
 /* Older versions of perf assume these positions, whatever the format files say. */
@@ -15,6 +14,8 @@
 #define ATTR_BIT_CONTEXTID2		15
 #define ATTR_BIT_TIMESTAMP		28
 #define ATTR_BIT_RETSTACK		29
+#define ATTR_TRY_HOP			GENMASK_ULL(55, 48)
+#define ATTR_TRY_PORT			GENMASK_ULL(63, 56)
 #define ATTR_SINKID			GENMASK_ULL(31, 0)
 #define ATTR_CC_THRESHOLD		GENMASK_ULL(11, 0)
 
@@ -29,6 +30,8 @@ PMU_FORMAT_ATTR(contextid1, FORMAT(CONTEXTID1));
 PMU_FORMAT_ATTR(contextid2, FORMAT(CONTEXTID2));
 PMU_FORMAT_ATTR(timestamp, FORMAT(TIMESTAMP));
 PMU_FORMAT_ATTR(retstack, FORMAT(RETSTACK));
+PMU_FORMAT_ATTR(try_hop, "config1:48-55");
+PMU_FORMAT_ATTR(try_port, "config1:56-63");
 PMU_FORMAT_ATTR(sinkid, "config2:0-31");
 PMU_FORMAT_ATTR(cc_threshold, "config3:0-11");
 
@@ -48,6 +51,8 @@ static struct attribute *format_attrs[] = {
 	&format_attr_contextid2.attr,
 	&format_attr_timestamp.attr,
 	&format_attr_retstack.attr,
+	&format_attr_try_hop.attr,
+	&format_attr_try_port.attr,
 	&format_attr_sinkid.attr,
 	&format_attr_cc_threshold.attr,
 	NULL
@@ -80,19 +85,38 @@ static int check(const struct perf_event_attr *attr)
 				 "there are no branch stacks to sample: decode with --itrace=l");
 
 	return check_bits("config", attr->config, ATTR_FLAGS) ?:
-	       check_bits("config1", attr->config1, 0) ?:
+	       check_bits("config1", attr->config1, ATTR_TRY_HOP | ATTR_TRY_PORT) ?:
 	       check_bits("config2", attr->config2, ATTR_SINKID) ?:
 	       check_bits("config3", attr->config3, ATTR_CC_THRESHOLD);
 }
 
-/* Turn @attr into @options and @sink_id, or say why not. In the opener's task; may sleep. */
-int cs_attr_parse(const struct perf_event_attr *attr, struct cs_options *options, u32 *sink_id)
+/* Another port can let another user's tracer through, or hold it up. */
+static int check_trial(const struct cs_request *request)
 {
+	if (!request->try_hop && !request->try_port)
+		return 0;
+	if (!capable(CAP_SYS_ADMIN))
+		return cs_refuse(-EACCES, "try_hop and try_port need CAP_SYS_ADMIN");
+	if (!request->try_hop || request->cpu < 0)
+		return cs_refuse(-EINVAL, "try_port needs a try_hop, and that an event for one CPU");
+	return 0;
+}
+
+/* Turn @event's attributes into @request, or say why not. In the opener's task; may sleep. */
+int cs_attr_parse(const struct perf_event *event, struct cs_request *request)
+{
+	const struct perf_event_attr *attr = &event->attr;
 	bool at_el2 = is_kernel_in_hyp_mode();
 	/* The registers hold global PIDs, which are not for a container to see. */
 	bool pids = task_is_in_init_pid_ns(current);
 
-	*options = (struct cs_options){
+	*request = (struct cs_request){
+		.cpu = event->cpu,
+		.sink_id = FIELD_GET(ATTR_SINKID, attr->config2),
+		.try_hop = FIELD_GET(ATTR_TRY_HOP, attr->config1),
+		.try_port = FIELD_GET(ATTR_TRY_PORT, attr->config1),
+	};
+	request->options = (struct cs_options){
 		.el0 = !attr->exclude_user,
 		.el1 = !attr->exclude_kernel && !(at_el2 && attr->exclude_guest),
 		.el2 = !attr->exclude_kernel && at_el2,
@@ -104,12 +128,11 @@ int cs_attr_parse(const struct perf_event_attr *attr, struct cs_options *options
 		.branch_broadcast = attr->config & FLAG(BRANCH_BROADCAST),
 		.cycle_threshold = FIELD_GET(ATTR_CC_THRESHOLD, attr->config3),
 	};
-	*sink_id = FIELD_GET(ATTR_SINKID, attr->config2);
 
 	if (attr->config & FLAG(CONTEXTID2) && !at_el2)
 		return cs_refuse(-EOPNOTSUPP,
 				 "contextid2 needs a kernel that runs at EL2: use contextid");
-	return check(attr);
+	return check(attr) ?: check_trial(request);
 }
 
 /* pmu::addr_filters_validate. May sleep; takes cs_mutex. */

@@ -144,18 +144,17 @@ static int cs_event_check_exclusive(const struct perf_event *event)
 /* Fill in @state for an event that is not inherited, and take its power. */
 static int cs_event_open_powered(struct perf_event *event, struct cs_event *state)
 {
-	struct cs_options options;
-	u32 sink_id;
+	struct cs_request request;
 	int err;
 
-	err = cs_attr_parse(&event->attr, &options, &sink_id) ?: cs_event_check_exclusive(event);
+	err = cs_attr_parse(event, &request) ?: cs_event_check_exclusive(event);
 	if (err)
 		return err;
 	state->user = cs_user_admit(event);
 	if (IS_ERR(state->user))
 		return PTR_ERR(state->user);
 
-	state->plan = cs_plan_create_powered(event->cpu, sink_id, &options);
+	state->plan = cs_plan_create_powered(&request);
 	if (IS_ERR(state->plan))
 		cs_user_release(state->user, event);
 	return PTR_ERR_OR_ZERO(state->plan);

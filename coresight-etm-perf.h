@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "sources/options.h"
+#include "core/plan.h"
 
 /* coresight-etm-perf.c */
 struct kobject *cs_pmu_register(void);
@@ -13,7 +13,7 @@ void cs_pmu_unregister(void);
 
 /* coresight-etm-attr.c */
 extern const struct attribute_group cs_attr_format_group;
-int cs_attr_parse(const struct perf_event_attr *attr, struct cs_options *options, u32 *sink_id);
+int cs_attr_parse(const struct perf_event *event, struct cs_request *request);
 int cs_attr_validate_filters(struct list_head *filters);
 void cs_attr_sync_filters(struct perf_event *event, struct cs_filters *filters);
 

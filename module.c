@@ -6,6 +6,7 @@
 #include "core/power.h"
 #include "core/sysfs.h"
 #include "coresight-etm-perf.h"
+#include "coresight-sysfs.h"
 #include "links/link.h"
 #include "sinks/sink.h"
 #include "sources/source.h"
@@ -61,11 +62,21 @@ static int __init cs_init(void)
 	err = cs_power_init();
 	if (err)
 		goto exit_sysfs;
-	err = register_drivers();
+	err = cs_taps_init();
 	if (err)
 		goto exit_power;
+	err = cs_outlets_init();
+	if (err)
+		goto exit_taps;
+	err = register_drivers();
+	if (err)
+		goto exit_outlets;
 	return 0;
 
+exit_outlets:
+	cs_outlets_exit();
+exit_taps:
+	cs_taps_exit();
 exit_power:
 	cs_power_exit();
 exit_sysfs:
@@ -80,6 +91,8 @@ static void __exit cs_exit(void)
 {
 	cs_buffer_exit();
 	unregister_drivers(ARRAY_SIZE(amba_drivers));
+	cs_outlets_exit();
+	cs_taps_exit();
 	cs_power_exit();
 	cs_sysfs_exit();
 	cs_pmu_unregister();

@@ -11,11 +11,14 @@
 
 #include "core/power.h"
 
+#define CS_LSR			0xfb4
 #define CS_AUTHSTATUS		0xfb8
 #define  CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
 #define  CS_AUTH_NS_TRACE	GENMASK(3, 2)
 #define CS_DEVARCH		0xfbc
 #define CS_DEVID		0xfc8
+#define CS_DEVTYPE		0xfcc
+#define CS_PIDR(n)		(0xfe0 + 4 * (n))
 
 /* An entry of an AMBA ID table, for Arm's part number @part. */
 #define CS_ARM_PART(part)	{ .id = 0x000bb000 | (part), .mask = 0x000fffff }

@@ -14,6 +14,12 @@
 DEFINE_MUTEX(cs_mutex);	/* see component.h */
 struct cs_component *cs_components[CS_MAX_COMPONENTS];
 
+/*
+ * Keeps a name and an index for a component while its directory is made or removed.
+ * cs_mutex cannot: removing a file waits for its readers, who take that.
+ */
+static DEFINE_MUTEX(naming_mutex);
+
 static bool name_is_taken(const char *name)
 {
 	struct cs_component *comp;
@@ -52,15 +58,12 @@ static int choose_index(struct cs_component *comp)
 	return dev_err_probe(comp->parent, -ENOSPC, "more than %u trace components\n", i);
 }
 
-static int publish(struct cs_component *comp)
+static int enter(struct cs_component *comp)
 {
 	int err;
 
 	guard(mutex)(&cs_mutex);
-	err = choose_index(comp) ?: choose_name(comp);
-	if (err)
-		return err;
-	err = cs_sysfs_add(comp);
+	err = cs_sysfs_list(comp);
 	if (err)
 		return err;
 
@@ -71,19 +74,40 @@ static int publish(struct cs_component *comp)
 	return 0;
 }
 
+static int publish(struct cs_component *comp)
+{
+	int err;
+
+	guard(mutex)(&naming_mutex);
+	mutex_lock(&cs_mutex);
+	err = choose_index(comp) ?: choose_name(comp);
+	mutex_unlock(&cs_mutex);
+	err = err ?: cs_sysfs_add(comp);
+	if (err)
+		return err;
+
+	err = enter(comp);
+	if (err)
+		cs_sysfs_remove(comp);
+	return err;
+}
+
 static void withdraw(void *data)
 {
 	struct cs_component *comp = data;
 
+	mutex_lock(&naming_mutex);
 	mutex_lock(&cs_mutex);
 	cs_components[comp->index] = NULL;
 	cs_graph_rebuild();
-	cs_sysfs_remove(comp);
-	/* Users pin the module and there is no unbind, so it has some only if a supplier goes. */
-	if (comp->users)
-		pr_warn("%s: waiting for the recordings that use it to end\n", comp->name);
+	cs_sysfs_unlist(comp);
 	mutex_unlock(&cs_mutex);
+	cs_sysfs_remove(comp);
+	mutex_unlock(&naming_mutex);
 
+	/* Users pin the module and there is no unbind, so it has some only if a supplier goes. */
+	if (READ_ONCE(comp->users))
+		pr_warn("%s: waiting for the recordings that use it to end\n", comp->name);
 	wait_var_event(&comp->users, !READ_ONCE(comp->users));
 	irq_work_sync(&comp->fault_work);
 }

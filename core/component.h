@@ -56,6 +56,7 @@ struct cs_output {
  * @atclk: the trace bus's clock, if software controls it
  * @outputs: by port number
  * @index: its place in cs_components
+ * @nr_links: entries in its connections directory; under cs_mutex
  * @users: plans and buffers that hold it powered and claimed; under cs_mutex
  * @claimed: the hardware is ours, as it is for @users but across a suspend
  * @suspended: the system is suspending or shutting down; this and @claimed under cs_mutex
@@ -81,6 +82,7 @@ struct cs_component {
 	struct clk *atclk;
 	struct cs_output outputs[CS_MAX_PORTS];
 	u8 index;
+	unsigned int nr_links;
 	unsigned int users;
 	bool claimed;
 	bool suspended;

@@ -20,22 +20,23 @@ static struct cs_sink *find_sink(u32 id)
 	return NULL;
 }
 
-static int distance(const struct cs_component *from, const struct cs_component *to)
+/* The hops from @from to @to, or -ENODEV if there is no route. Needs cs_mutex. */
+int cs_plan_distance(const struct cs_component *from, const struct cs_component *to)
 {
 	struct cs_edge edges[CS_MAX_HOPS];
 
 	return cs_graph_search(from, to, edges);
 }
 
-/* System memory beats on-chip memory; otherwise the nearest sink wins. */
-static struct cs_sink *default_sink(const struct cs_source *source)
+/* System memory beats on-chip memory; otherwise the nearest sink wins. Needs cs_mutex. */
+struct cs_sink *cs_plan_default_sink(const struct cs_source *source)
 {
 	int cost, best_cost = INT_MAX;
 	struct cs_sink *best = NULL;
 	struct cs_component *comp;
 
 	for_each_cs_component(comp) {
-		cost = comp->sink ? distance(&source->comp, comp) : -ENODEV;
+		cost = comp->sink ? cs_plan_distance(&source->comp, comp) : -ENODEV;
 		if (cost < 0)
 			continue;
 		if (!comp->sink->system_memory)
@@ -48,15 +49,24 @@ static struct cs_sink *default_sink(const struct cs_source *source)
 	return best;
 }
 
-static int hold(struct cs_plan *plan, struct cs_component *comp)
+/* Whether @plan keeps @comp powered and claimed. Any context, no lock. */
+bool cs_plan_holds(const struct cs_plan *plan, const struct cs_component *comp)
 {
-	struct cs_component **held;
 	unsigned int i;
-	int err;
 
 	for (i = 0; i < plan->nr_held; i++)
 		if (plan->held[i] == comp)
-			return 0;
+			return true;
+	return false;
+}
+
+static int hold(struct cs_plan *plan, struct cs_component *comp)
+{
+	struct cs_component **held;
+	int err;
+
+	if (cs_plan_holds(plan, comp))
+		return 0;
 
 	held = krealloc_array(plan->held, plan->nr_held + 1, sizeof(*held), GFP_KERNEL_ACCOUNT);
 	if (!held)
@@ -79,7 +89,8 @@ static int hold_dead_ends(struct cs_plan *plan, const struct cs_source *source)
 	int err;
 
 	for_each_cs_component(comp) {
-		if (comp->sink || comp->kind->nr_outputs || distance(&source->comp, comp) < 0)
+		if (comp->sink || comp->kind->nr_outputs ||
+		    cs_plan_distance(&source->comp, comp) < 0)
 			continue;
 		err = hold(plan, comp);
 		if (err)
@@ -98,11 +109,8 @@ static int hold_route(struct cs_plan *plan, const struct cs_route *route)
 	return err;
 }
 
-static struct cs_hop make_hop(const struct cs_edge *in, const struct cs_edge *out)
+static struct cs_hop make_hop(struct cs_component *link, unsigned int port)
 {
-	struct cs_component *link = cs_components[in->to];
-	unsigned int port = link->kind->nr_outputs > 1 ? out->out_port : in->in_port;
-
 	return (struct cs_hop){
 		.link = link,
 		.set_ports = link->kind->link->set_ports,
@@ -111,13 +119,33 @@ static struct cs_hop make_hop(const struct cs_edge *in, const struct cs_edge *ou
 	};
 }
 
+/* Only trying can tell which port a connection is really wired to. */
+static int try_other_port(struct cs_route *route, const struct cs_request *request)
+{
+	struct cs_component *link;
+	unsigned int nr_ports;
+
+	if (request->try_hop > route->nr_hops)
+		return cs_refuse(-EINVAL, "try_hop is %u, but the route has %u links",
+				 request->try_hop, route->nr_hops);
+
+	link = route->hops[request->try_hop - 1].link;
+	nr_ports = max(link->kind->nr_inputs, link->kind->nr_outputs);
+	if (!link->base || nr_ports == 1 || request->try_port >= nr_ports)
+		return cs_refuse(-EINVAL, "%s has no port %u that can be chosen", link->name,
+				 request->try_port);
+	route->hops[request->try_hop - 1] = make_hop(link, request->try_port);
+	return 0;
+}
+
 /* @edges, @length of them, lead from a tracer that the plan holds to a sink. */
 static int add_route(struct cs_plan *plan, const struct cs_edge *edges, int length,
-		     const struct cs_options *options)
+		     const struct cs_request *request)
 {
 	struct cs_source *source = cs_components[edges[0].from]->source;
+	const struct cs_options *options = &request->options;
 	struct cs_route *route;
-	int i;
+	int i, err;
 
 	route = kzalloc(struct_size(route, hops, length - 1), GFP_KERNEL_ACCOUNT);
 	if (!route)
@@ -128,25 +156,42 @@ static int add_route(struct cs_plan *plan, const struct cs_edge *edges, int leng
 	route->traces_kernel = options->el1 || options->el2;
 	route->sink = cs_components[edges[length - 1].to]->sink;
 	route->nr_hops = length - 1;
-	for (i = 0; i < length - 1; i++)
-		route->hops[i] = make_hop(&edges[i], &edges[i + 1]);
+	for (i = 0; i < length - 1; i++) {
+		struct cs_component *link = cs_components[edges[i].to];
 
-	return source->ops->configure(source, options, &route->config) ?: hold_route(plan, route);
+		route->hops[i] = make_hop(link, link->kind->nr_outputs > 1 ? edges[i + 1].out_port :
+									     edges[i].in_port);
+	}
+
+	err = request->try_hop ? try_other_port(route, request) : 0;
+	return err ?: source->ops->configure(source, options, &route->config) ?:
+		      hold_route(plan, route);
 }
 
 /* Its first user examines a tracer, so one that was found wanting gets another chance. */
-static int hold_source(struct cs_plan *plan, struct cs_source *source)
+static int hold_source(struct cs_plan *plan, struct cs_source *source, bool exclusive)
 {
 	bool is_online = cs_power_cpu_is_online(source->cpu);
+	struct cs_component *comp = &source->comp;
 	int err;
 
 	if (!is_online && !source->known)
 		return cs_refuse(-ENODEV, "CPU%u is offline, and its tracer has never been seen",
 				 source->cpu);
-	err = hold(plan, &source->comp);
-	if (!err && is_online && source->comp.users == 1)
+	if (source->reserved)
+		return cs_refuse(-EBUSY, "%s was enabled through sysfs: write 0 to its enable_source",
+				 comp->name);
+	if (exclusive && comp->users)
+		return cs_refuse(-EBUSY, "a perf event has %s: end that recording first",
+				 comp->name);
+
+	err = hold(plan, comp);
+	if (err)
+		return err;
+	source->reserved = exclusive;
+	if (is_online && comp->users == 1)
 		cs_sysfs_list_cpu(source, true);
-	return err;
+	return 0;
 }
 
 /* Explain the CPUs that have no route to @sink. @tried has those that do. */
@@ -165,9 +210,11 @@ static int check_coverage(int cpu, const struct cs_sink *sink, unsigned int nr_t
 		return cs_refuse(-ENODEV, "no CPU has a tracer");
 	if (none)
 		return cs_refuse(-ENODEV, "there is no route from any CPU to %s", goal);
+	if (cpu >= 0)
+		return 0;
 
 	for_each_online_cpu(i) {
-		if (cpu < 0 && (i >= CS_MAX_CPUS || !test_bit(i, tried))) {
+		if (i >= CS_MAX_CPUS || !test_bit(i, tried)) {
 			cs_explain("some CPUs have no route to %s: time on CPU%u will be a gap",
 				   goal, i);
 			break;
@@ -180,13 +227,13 @@ static int check_coverage(int cpu, const struct cs_sink *sink, unsigned int nr_t
  * A task that may run anywhere is refused only if it could be traced nowhere. It
  * is not traced on a CPU that is offline now, since perf could not decode that.
  */
-static int add_routes(struct cs_plan *plan, int cpu, struct cs_sink *chosen,
-		      const struct cs_options *options)
+static int add_routes(struct cs_plan *plan, const struct cs_request *request,
+		      struct cs_sink *chosen)
 {
 	DECLARE_BITMAP(tried, CS_MAX_CPUS) = {};
 	unsigned int nr_tracers = 0, nr_routes = 0;
 	struct cs_edge edges[CS_MAX_HOPS];
-	int err, length, refusal = 0;
+	int cpu = request->cpu, err, length, refusal = 0;
 	struct cs_component *comp;
 
 	for_each_cs_component(comp) {
@@ -197,18 +244,18 @@ static int add_routes(struct cs_plan *plan, int cpu, struct cs_sink *chosen,
 		    (cpu < 0 ? !cs_power_cpu_is_online(source->cpu) : source->cpu != cpu))
 			continue;
 		nr_tracers++;
-		sink = chosen ?: default_sink(source);
+		sink = chosen ?: cs_plan_default_sink(source);
 		length = sink ? cs_graph_search(comp, &sink->comp, edges) : -ENODEV;
 		if (length < 0)
 			continue;
 
 		__set_bit(source->cpu, tried);
-		err = hold_source(plan, source);
+		err = hold_source(plan, source, request->exclusive);
 		if (err && err != -ENOMEM) {
 			refusal = err;
 			continue;
 		}
-		err = err ?: add_route(plan, edges, length, options);
+		err = err ?: add_route(plan, edges, length, request);
 		if (err)
 			return err;
 		nr_routes++;
@@ -216,8 +263,9 @@ static int add_routes(struct cs_plan *plan, int cpu, struct cs_sink *chosen,
 	return refusal && !nr_routes ? refusal : check_coverage(cpu, chosen, nr_tracers, tried);
 }
 
-static int fill(struct cs_plan *plan, int cpu, u32 sink_id, const struct cs_options *options)
+static int fill(struct cs_plan *plan, const struct cs_request *request)
 {
+	u32 sink_id = request->sink_id;
 	struct cs_sink *sink;
 
 	guard(mutex)(&cs_mutex);
@@ -226,19 +274,17 @@ static int fill(struct cs_plan *plan, int cpu, u32 sink_id, const struct cs_opti
 		return cs_refuse(-EINVAL,
 				 "no sink has the sinkid %#x: see the PMU's sinks directory",
 				 sink_id);
-	return add_routes(plan, cpu, sink, options);
+	return add_routes(plan, request, sink);
 }
 
 /**
  * cs_plan_create_powered() - plan a recording, and power and claim its hardware
- * @cpu: the CPU to trace, or -1 for all
- * @sink_id: cs_sink_id() of the sink, or 0 for each CPU's default
- * @options: what to trace
+ * @request: not kept
  *
  * Context: may sleep. Takes cs_mutex.
  * Return: the plan, or an error pointer after logging the reason.
  */
-struct cs_plan *cs_plan_create_powered(int cpu, u32 sink_id, const struct cs_options *options)
+struct cs_plan *cs_plan_create_powered(const struct cs_request *request)
 {
 	struct cs_plan *plan = kzalloc(struct_size(plan, routes, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	int err;
@@ -247,7 +293,7 @@ struct cs_plan *cs_plan_create_powered(int cpu, u32 sink_id, const struct cs_opt
 		return ERR_PTR(cs_no_memory("a recording's routes"));
 	kref_init(&plan->kref);
 
-	err = fill(plan, cpu, sink_id, options);
+	err = fill(plan, request);
 	if (err) {
 		cs_plan_put_powered(plan);
 		return ERR_PTR(err);
@@ -267,9 +313,16 @@ static void release(struct kref *kref)
 	struct cs_plan *plan = container_of(kref, struct cs_plan, kref);
 	unsigned int cpu;
 
-	scoped_guard(mutex, &cs_mutex)
-		while (plan->nr_held)
-			cs_component_put_powered(plan->held[--plan->nr_held]);
+	mutex_lock(&cs_mutex);
+	while (plan->nr_held) {
+		struct cs_component *comp = plan->held[--plan->nr_held];
+
+		/* If it was reserved, that was for this plan. */
+		if (comp->source)
+			comp->source->reserved = false;
+		cs_component_put_powered(comp);
+	}
+	mutex_unlock(&cs_mutex);
 
 	for_each_possible_cpu(cpu)
 		kfree(plan->routes[cpu]);

@@ -9,6 +9,26 @@
 #include "sources/source.h"
 
 /**
+ * struct cs_request - what a consumer wants
+ * @cpu: the CPU to trace, or -1 for all
+ * @sink_id: cs_sink_id() of the sink, or 0 for each CPU's default
+ * @exclusive: no other plan may have the tracer. The consumers do not take
+ *	turns with each other, so all but one have to ask for this.
+ * @try_hop: if not 0, the link, counted from the tracer, whose port the firmware
+ *	may have got wrong
+ * @try_port: the port to open there instead
+ * @options: what to trace
+ */
+struct cs_request {
+	int cpu;
+	u32 sink_id;
+	bool exclusive;
+	u8 try_hop;
+	u8 try_port;
+	struct cs_options options;
+};
+
+/**
  * struct cs_hop - a link on a route, with all that crossing it takes
  * @link: the link; it has several ports on one side at most
  * @set_ports: its operation
@@ -46,9 +66,12 @@ struct cs_plan {
 	struct cs_route *routes[];
 };
 
-struct cs_plan *cs_plan_create_powered(int cpu, u32 sink_id, const struct cs_options *options);
+struct cs_plan *cs_plan_create_powered(const struct cs_request *request);
 struct cs_plan *cs_plan_get_powered(struct cs_plan *plan);
 void cs_plan_put_powered(struct cs_plan *plan);
+bool cs_plan_holds(const struct cs_plan *plan, const struct cs_component *comp);
+int cs_plan_distance(const struct cs_component *from, const struct cs_component *to);
+struct cs_sink *cs_plan_default_sink(const struct cs_source *source);
 int cs_plan_check_comparators(unsigned int needed);
 
 #endif

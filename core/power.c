@@ -11,6 +11,7 @@
 #include <linux/pm_runtime.h>
 #include <linux/wait_bit.h>
 
+#include "core/access.h"
 #include "core/log.h"
 #include "core/power.h"
 #include "core/stream.h"
@@ -168,6 +169,47 @@ void cs_power_review(struct cs_source *source)
 		pr_warn("%s: %s, so CPU%u cannot be traced\n", comp->name, review.trouble,
 			source->cpu);
 	cs_sysfs_list_cpu(source, !review.trouble);
+}
+
+struct reading {
+	const struct cs_component *comp;
+	unsigned int low, high;
+	u64 value;
+};
+
+static void read_local(void *data)
+{
+	struct reading *reading = data;
+
+	reading->value = cs_read(reading->comp, reading->low);
+	if (reading->high)
+		reading->value |= (u64)cs_read(reading->comp, reading->high) << 32;
+}
+
+/*
+ * Read the register at @low of @comp, with that at @high, unless 0, as its upper half.
+ * It gets power for that, but is not claimed. May sleep; takes cs_mutex.
+ */
+int cs_power_read(struct cs_component *comp, unsigned int low, unsigned int high, u64 *value)
+{
+	struct reading reading = { comp, low, high };
+	struct cs_source *source = comp->source;
+	int err;
+
+	guard(mutex)(&cs_mutex);
+	if (source && !cs_power_cpu_is_online(source->cpu))
+		return cs_refuse(-ENODEV, "CPU%u is offline, so %s has no power", source->cpu,
+				 comp->name);
+	err = power_on(comp);
+	if (err)
+		return err;
+	if (source)
+		smp_call_function_single(source->cpu, read_local, &reading, true);
+	else
+		read_local(&reading);
+	power_off(comp);
+	*value = reading.value;
+	return 0;
 }
 
 /* Whether @cpu is online, and will stay so while the caller keeps cs_mutex. */

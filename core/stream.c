@@ -23,9 +23,12 @@
 
 const char *const cs_source_not_idle = "does not become idle";
 
-static DEFINE_PER_CPU(struct cs_stream *, streams);
+static DEFINE_PER_CPU(struct llist_head, streams);
 static enum cs_halt halt;
 static unsigned int trace_rate = 1000;
+
+#define for_each_stream(stream, cpu) \
+	llist_for_each_entry(stream, READ_ONCE(per_cpu(streams, cpu).first), node)
 
 static int set_trace_rate(const char *value, const struct kernel_param *param)
 {
@@ -91,7 +94,7 @@ static int connect(struct cs_stream *stream)
 	if (unlikely(READ_ONCE(halt)))
 		return -ESHUTDOWN;
 	err = cs_path_build(stream->capture.route);
-	stream->connected = !err;
+	WRITE_ONCE(stream->connected, !err);
 	return err;
 }
 
@@ -99,7 +102,7 @@ static void disconnect(struct cs_stream *stream)
 {
 	if (stream->connected)
 		cs_path_tear_down(stream->capture.route);
-	stream->connected = false;
+	WRITE_ONCE(stream->connected, false);
 }
 
 static int switch_on(struct cs_stream *stream, struct cs_buffer *buffer)
@@ -236,8 +239,8 @@ static enum hrtimer_restart expire(struct hrtimer *timer)
 }
 
 /*
- * Prepare a zeroed @stream for @cpu, from any CPU. A late summons can still reach
- * it after it has stopped, so it lasts until each CPU has taken its interrupts.
+ * Prepare a zeroed @stream for @cpu, from any CPU. It has to last as long as the
+ * module: it stays listed, and a late summons can reach it after it has stopped.
  */
 void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
 		    const struct cs_consumer_ops *consumer)
@@ -249,7 +252,7 @@ void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
 	stream->timer.function = expire;
 	INIT_CSD(&stream->capture.summons, attend, stream);
 	stream->errand = IRQ_WORK_INIT_HARD(run_errand);
-	per_cpu(streams, cpu) = stream;
+	llist_add(&stream->node, per_cpu_ptr(&streams, cpu));
 }
 
 /* Undo cs_stream_init(), on a stopped stream. From any CPU, with interrupts on. */
@@ -266,7 +269,7 @@ void cs_stream_exit(struct cs_stream *stream)
 void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route)
 {
 	lockdep_assert_irqs_disabled();
-	stream->capture.route = route;
+	WRITE_ONCE(stream->capture.route, route);
 	stream->in_gap = false;
 	connect(stream);
 }
@@ -276,7 +279,7 @@ void cs_stream_tear_down_path(struct cs_stream *stream)
 {
 	lockdep_assert_irqs_disabled();
 	disconnect(stream);
-	stream->capture.route = NULL;
+	WRITE_ONCE(stream->capture.route, NULL);
 }
 
 /* Trace, keeping @filters until cs_stream_stop(). */
@@ -297,6 +300,21 @@ void cs_stream_stop(struct cs_stream *stream)
 	release_timer(stream);
 }
 
+/*
+ * The route whose path @cpu has built, or will build again when it wakes; or NULL.
+ * On any CPU. Needs cs_mutex, which keeps the route's plan from being freed.
+ */
+const struct cs_route *cs_stream_live_route(unsigned int cpu)
+{
+	struct cs_stream *stream;
+
+	lockdep_assert_held(&cs_mutex);
+	for_each_stream(stream, cpu)
+		if (READ_ONCE(stream->connected) || data_race(stream->asleep))
+			return READ_ONCE(stream->capture.route);
+	return NULL;
+}
+
 /* Let go of the hardware. The timer goes on. */
 static void pause(struct cs_stream *stream, bool briefly)
 {
@@ -314,46 +332,52 @@ static void pause(struct cs_stream *stream, bool briefly)
  */
 void cs_stream_cpu_sleeps(void)
 {
-	struct cs_stream *stream = __this_cpu_read(streams);
+	struct cs_stream *stream;
 
-	stream->asleep = stream->state == CS_STREAM_TRACING;
-	pause(stream, true);
+	for_each_stream(stream, smp_processor_id()) {
+		stream->asleep = stream->state == CS_STREAM_TRACING;
+		pause(stream, true);
+	}
 }
 
 /* Undo cs_stream_cpu_sleeps(), before interrupts are on again. */
 void cs_stream_cpu_wakes(void)
 {
-	struct cs_stream *stream = __this_cpu_read(streams);
+	struct cs_stream *stream;
 
 	lockdep_assert_irqs_disabled();
-	if (!stream->asleep)
-		return;
-	stream->asleep = false;
-	if (begin_record(stream) < stream->period)
-		irq_work_queue(&stream->errand);
+	for_each_stream(stream, smp_processor_id()) {
+		if (stream->asleep && begin_record(stream) < stream->period)
+			irq_work_queue(&stream->errand);
+		stream->asleep = false;
+	}
 }
 
-/* This CPU has come online: take its timer back from wherever it went. Interrupts on. */
+/* This CPU has come online: take its timers back from wherever they went. Interrupts on. */
 void cs_stream_cpu_online(void)
 {
-	struct cs_stream *stream = this_cpu_read(streams);
+	struct cs_stream *stream;
 
-	hrtimer_cancel(&stream->timer);
-	local_irq_disable();
-	attend(stream);
-	local_irq_enable();
+	for_each_stream(stream, smp_processor_id()) {
+		hrtimer_cancel(&stream->timer);
+		local_irq_disable();
+		attend(stream);
+		local_irq_enable();
+	}
 }
 
 /*
- * This CPU is going offline, and runs no task any more. So a stream that is on is
- * for the whole CPU, and the perf core will not bring it back. Interrupts on.
+ * This CPU is going offline, and runs no task any more. So a stream that is still on
+ * is for the whole CPU, and the perf core will not bring it back. Interrupts on.
  */
 void cs_stream_cpu_offline(void)
 {
-	struct cs_stream *stream = this_cpu_read(streams);
+	struct cs_stream *stream;
 
 	local_irq_disable();
-	if (stream->state != CS_STREAM_STOPPED && stream->capture.route) {
+	for_each_stream(stream, smp_processor_id()) {
+		if (stream->state == CS_STREAM_STOPPED || !stream->capture.route)
+			continue;
 		pause(stream, false);
 		cs_fault(&stream->capture.route->source->comp,
 			 "its CPU goes offline, which ends the recording of that CPU");
@@ -366,11 +390,13 @@ void cs_stream_cpu_offline(void)
 
 static void follow_halt(void *unused)
 {
-	struct cs_stream *stream = __this_cpu_read(streams);
+	struct cs_stream *stream;
 
-	if (halt)
-		pause(stream, false);
-	attend(stream);
+	for_each_stream(stream, smp_processor_id()) {
+		if (halt)
+			pause(stream, false);
+		attend(stream);
+	}
 }
 
 /* Take every stream off the hardware, or let them back. On any CPU; needs cs_mutex. */

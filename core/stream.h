@@ -76,6 +76,8 @@ enum cs_halt {
  * @last_stop: the time of the last stop, in jiffies
  * @record: the last that was delivered
  * @capture: its route and its open record
+ * @node: in its CPU's list, which has a stream for each consumer. Their plans see
+ *	to it that only one has a route.
  */
 struct cs_stream {
 	unsigned int cpu;
@@ -91,6 +93,7 @@ struct cs_stream {
 	unsigned long last_stop;
 	struct cs_record record;
 	struct cs_capture capture;
+	struct llist_node node;
 };
 
 void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
@@ -100,6 +103,7 @@ void cs_stream_build_path(struct cs_stream *stream, const struct cs_route *route
 void cs_stream_tear_down_path(struct cs_stream *stream);
 void cs_stream_start(struct cs_stream *stream, struct cs_filters *filters);
 void cs_stream_stop(struct cs_stream *stream);
+const struct cs_route *cs_stream_live_route(unsigned int cpu);
 
 void cs_stream_cpu_sleeps(void);
 void cs_stream_cpu_wakes(void);

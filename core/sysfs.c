@@ -8,20 +8,28 @@
 #include <linux/sysfs.h>
 
 #include "core/power.h"
+#include "core/stream.h"
 #include "core/sysfs.h"
-#include "sinks/sink.h"
-#include "sources/source.h"
 
 #define LINK_NAME_SIZE	16
 
-static const struct bus_type cs_bus = { .name = "coresight", .shutdown = cs_power_shutdown };
+const struct bus_type cs_bus = { .name = "coresight", .shutdown = cs_power_shutdown };
 static struct kobject *index_dir;
 
 static struct attribute *no_attrs[] = { NULL };
 static const struct attribute_group sinks_group = { .name = "sinks", .attrs = no_attrs };
+
+static ssize_t nr_links_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	guard(mutex)(&cs_mutex);
+	return sysfs_emit(buf, "%u\n", cs_component_of(dev)->nr_links);
+}
+static DEVICE_ATTR_RO(nr_links);
+
+static struct attribute *connections_attrs[] = { &dev_attr_nr_links.attr, NULL };
 static const struct attribute_group connections_group = {
 	.name = "connections",
-	.attrs = no_attrs,
+	.attrs = connections_attrs,
 };
 
 static ssize_t cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -30,14 +38,55 @@ static ssize_t cpu_show(struct device *dev, struct device_attribute *attr, char 
 }
 static DEVICE_ATTR_RO(cpu);
 
-static struct attribute *source_attrs[] = { &dev_attr_cpu.attr, NULL };
+static ssize_t default_sink_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct cs_component *comp = cs_component_of(dev);
+	struct cs_sink *sink;
+
+	guard(mutex)(&cs_mutex);
+	sink = cs_plan_default_sink(comp->source);
+	return sysfs_emit(buf, "%s\n", sink ? sink->comp.name : "");
+}
+static DEVICE_ATTR_RO(default_sink);
+
+static ssize_t live_path_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct cs_component *comp = cs_component_of(dev);
+	const struct cs_route *route;
+	unsigned int i;
+	int length;
+
+	guard(mutex)(&cs_mutex);
+	route = cs_stream_live_route(comp->source->cpu);
+	if (!route)
+		return sysfs_emit(buf, "\n");
+
+	length = sysfs_emit(buf, "%s", comp->name);
+	for (i = 0; i < route->nr_hops; i++)
+		length += sysfs_emit_at(buf, length, " %s", route->hops[i].link->name);
+	return length + sysfs_emit_at(buf, length, " %s\n", route->sink->comp.name);
+}
+static DEVICE_ATTR_RO(live_path);
+
+static struct attribute *source_attrs[] = {
+	&dev_attr_cpu.attr,
+	&dev_attr_default_sink.attr,
+	&dev_attr_live_path.attr,
+	NULL
+};
+
 static const struct attribute_group source_group = { .attrs = source_attrs };
 
-/* Scripts know a sink by this file. Only perf can turn one on, so it is off here. */
-static DEVICE_STRING_ATTR_RO(enable_sink, 0444, "0");
+/* device_attribute::show, for CS_REGISTER(). Takes cs_mutex. */
+ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	struct cs_register *reg = container_of(attr, struct cs_register, attr);
+	u64 value;
+	int err;
 
-static struct attribute *sink_attrs[] = { &dev_attr_enable_sink.attr.attr, NULL };
-static const struct attribute_group sink_group = { .attrs = sink_attrs };
+	err = cs_power_read(cs_component_of(dev), reg->low, reg->high, &value);
+	return err ?: sysfs_emit(buf, "0x%llx\n", value);
+}
 
 struct counter_attribute {
 	struct device_attribute attr;
@@ -87,10 +136,7 @@ static const struct attribute_group *source_groups[] = {
 	&connections_group, &source_group, NULL
 };
 
-static const struct attribute_group *sink_groups[] = {
-	&connections_group, &sink_group, &stats_group, NULL
-};
-
+static const struct attribute_group *sink_groups[] = { &connections_group, &stats_group, NULL };
 static const struct attribute_group *link_groups[] = { &connections_group, NULL };
 
 static void release(struct device *dev)
@@ -125,10 +171,12 @@ void cs_sysfs_list_cpu(struct cs_source *source, bool listed)
 	source->listed = listed;
 }
 
-static int add_to_index(struct cs_component *comp)
+/* Put @comp in the index, if it is a sink. Needs cs_mutex. */
+int cs_sysfs_list(struct cs_component *comp)
 {
 	struct device_attribute *attr;
 
+	lockdep_assert_held(&cs_mutex);
 	if (!comp->sink)
 		return 0;
 
@@ -140,13 +188,24 @@ static int add_to_index(struct cs_component *comp)
 	return sysfs_add_file_to_group(index_dir, &attr->attr, sinks_group.name);
 }
 
-/* Show @comp. Needs cs_mutex. */
+/* Take @comp out of the index. Needs cs_mutex. */
+void cs_sysfs_unlist(struct cs_component *comp)
+{
+	lockdep_assert_held(&cs_mutex);
+	if (comp->source)
+		cs_sysfs_list_cpu(comp->source, false);
+	if (comp->sink)
+		sysfs_remove_file_from_group(index_dir, &comp->sink->id_attr.attr,
+					     sinks_group.name);
+}
+
+/* Make the directory of @comp. Not under cs_mutex. */
 int cs_sysfs_add(struct cs_component *comp)
 {
 	struct device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
 	int err;
 
-	lockdep_assert_held(&cs_mutex);
+	lockdep_assert_not_held(&cs_mutex);
 	if (!dev)
 		return -ENOMEM;
 
@@ -161,28 +220,14 @@ int cs_sysfs_add(struct cs_component *comp)
 
 	err = dev_set_name(dev, "%s", comp->name) ?: device_add(dev);
 	if (err)
-		goto put;
-	err = add_to_index(comp);
-	if (err)
-		goto del;
-	return 0;
-
-del:
-	device_del(dev);
-put:
-	put_device(dev);
+		put_device(dev);
 	return err;
 }
 
-/* Undo cs_sysfs_add(). Needs cs_mutex. */
+/* Undo cs_sysfs_add(). Not under cs_mutex. */
 void cs_sysfs_remove(struct cs_component *comp)
 {
-	lockdep_assert_held(&cs_mutex);
-	if (comp->source)
-		cs_sysfs_list_cpu(comp->source, false);
-	if (comp->sink)
-		sysfs_remove_file_from_group(index_dir, &comp->sink->id_attr.attr,
-					     sinks_group.name);
+	lockdep_assert_not_held(&cs_mutex);
 	device_unregister(comp->dev);
 }
 
@@ -205,6 +250,8 @@ void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_componen
 	lockdep_assert_held(&cs_mutex);
 	link_port(from, "out", out_port, to);
 	link_port(to, "in", in_port, from);
+	from->nr_links++;
+	to->nr_links++;
 }
 
 /* Empty the connections directory of @comp. Needs cs_mutex. */
@@ -217,6 +264,7 @@ void cs_sysfs_disconnect(struct cs_component *comp)
 		link_port(comp, "in", port, NULL);
 	for (port = 0; port < comp->kind->nr_outputs; port++)
 		link_port(comp, "out", port, NULL);
+	comp->nr_links = 0;
 }
 
 /*

@@ -5,6 +5,23 @@
 
 #include "core/component.h"
 
+/* A file that reads the register at @low, with that at @high, unless 0, as its upper half. */
+struct cs_register {
+	struct device_attribute attr;
+	u16 low, high;
+};
+
+/* An entry for an array of attributes. */
+#define CS_REGISTER64(_name, _low, _high) \
+	(&(struct cs_register){ \
+		__ATTR(_name, 0444, cs_sysfs_show_register, NULL), _low, _high \
+	}.attr.attr)
+#define CS_REGISTER(_name, _offset)	CS_REGISTER64(_name, _offset, 0)
+
+ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf);
+
+extern const struct bus_type cs_bus;
+
 /* The component whose sysfs directory is @dev. */
 static inline struct cs_component *cs_component_of(struct device *dev)
 {
@@ -17,6 +34,8 @@ void cs_sysfs_exit(void);
 
 int cs_sysfs_add(struct cs_component *comp);
 void cs_sysfs_remove(struct cs_component *comp);
+int cs_sysfs_list(struct cs_component *comp);
+void cs_sysfs_unlist(struct cs_component *comp);
 void cs_sysfs_list_cpu(struct cs_source *source, bool listed);
 void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_component *to, u8 in_port);
 void cs_sysfs_disconnect(struct cs_component *comp);

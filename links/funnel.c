@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "core/access.h"
+#include "core/sysfs.h"
 #include "links/link.h"
 
 #define FUNNEL_CTRL		0x000
@@ -34,6 +35,9 @@ static int funnel_claim(struct cs_component *comp)
 
 static const struct cs_link_ops funnel_link = { .set_ports = funnel_set_ports };
 
+static struct attribute *funnel_attrs[] = { CS_REGISTER(funnel_ctrl, FUNNEL_CTRL), NULL };
+ATTRIBUTE_GROUPS(funnel);
+
 static const struct cs_kind funnel_kind = {
 	.prefix = "funnel",
 	.nr_inputs = CS_MAX_PORTS,
@@ -41,6 +45,7 @@ static const struct cs_kind funnel_kind = {
 	.claim = funnel_claim,
 	.disclaim = cs_disclaim,
 	.link = &funnel_link,
+	.groups = funnel_groups,
 };
 
 static int funnel_probe(struct amba_device *adev, const struct amba_id *id)

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 
 #include "core/access.h"
+#include "core/sysfs.h"
 #include "links/link.h"
 
 #define REPLICATOR_IDFILTER(port)	(4 * (port))
@@ -41,6 +42,15 @@ static int replicator_claim(struct cs_component *comp)
 
 static const struct cs_link_ops replicator_link = { .set_ports = replicator_set_ports };
 
+static struct attribute *mgmt_attrs[] = {
+	CS_REGISTER(idfilter0, REPLICATOR_IDFILTER(0)),
+	CS_REGISTER(idfilter1, REPLICATOR_IDFILTER(1)),
+	NULL
+};
+
+static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+__ATTRIBUTE_GROUPS(mgmt);
+
 static const struct cs_kind replicator_kind = {
 	.prefix = "replicator",
 	.nr_inputs = 1,
@@ -48,6 +58,7 @@ static const struct cs_kind replicator_kind = {
 	.claim = replicator_claim,
 	.disclaim = cs_disclaim,
 	.link = &replicator_link,
+	.groups = mgmt_groups,
 };
 
 static int replicator_probe(struct amba_device *adev, const struct amba_id *id)

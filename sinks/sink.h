@@ -4,16 +4,19 @@
 #define CS_SINK_H
 
 #include <linux/amba/bus.h>
+#include <linux/sizes.h>
 #include <linux/stringhash.h>
 
 #include "core/component.h"
 #include "core/sorter.h"
 
+#define CS_MAX_BUFFER_SIZE	SZ_1G
+
 struct cs_capture;
 
 /**
  * struct cs_sink_ops - capture into the sink's own memory; all required
- * @alloc: get that memory and set @capacity, or say why not. May sleep.
+ * @alloc: get that memory, or say why not; @capacity is then its size. May sleep.
  * @free: undo @alloc. May sleep.
  * @start: capture, into empty memory
  * @level: bytes of the memory that are in use, @consumed among them
@@ -77,6 +80,7 @@ struct cs_sink_stats {
  * @ops: set by the driver
  * @in_place: set by the driver, if the sink can do it
  * @system_memory: set by the driver: it captures to RAM, so it is preferred
+ * @buffer_size: set by the driver: how much of each tracer's history sysfs keeps at first
  * @capacity: bytes of its own memory
  * @nr_buffers: buffers set up for it; under cs_mutex
  * @consumed: bytes that are sorted, but stay in use until the sink stops
@@ -93,6 +97,7 @@ struct cs_sink {
 	const struct cs_sink_ops *ops;
 	const struct cs_in_place_ops *in_place;
 	bool system_memory;
+	size_t buffer_size;
 	size_t capacity;
 	unsigned int nr_buffers;
 

@@ -59,7 +59,6 @@ static int fifo_empty_until(struct cs_sink *sink, unsigned int reg, u32 mask, u3
 
 static int fifo_alloc(struct cs_sink *sink)
 {
-	sink->capacity = (size_t)cs_read(&sink->comp, TMC_RSZ) * TMC_WORD;
 	return 0;
 }
 
@@ -127,6 +126,7 @@ const struct cs_kind tmc_etb_kind = {
 	.nr_inputs = 1,
 	.claim = fifo_claim,
 	.disclaim = cs_disclaim,
+	.groups = tmc_fifo_groups,
 };
 
 const struct cs_kind tmc_etf_kind = {
@@ -135,5 +135,6 @@ const struct cs_kind tmc_etf_kind = {
 	.nr_outputs = 1,
 	.claim = fifo_claim,
 	.disclaim = cs_disclaim,
+	.groups = tmc_fifo_groups,
 	.link = &etf_link,
 };

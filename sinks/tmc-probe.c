@@ -1,15 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding out which build a TMC is. Its node's name is no guide; DEVID is. */
+/* Finding TMCs, and showing their registers. A node's name does not tell the build; DEVID does. */
 #include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
 #include <linux/module.h>
 #include <linux/property.h>
 
+#include "core/sysfs.h"
 #include "sinks/tmc.h"
 
 #define DEFAULT_ADDRESS_BITS	40
+#define DEFAULT_BUFFER_SIZE	SZ_1M
 
-static struct cs_sink *fifo_create(struct device *dev, const struct cs_kind *kind)
+#define COMMON_REGISTERS			\
+	CS_REGISTER(rsz, TMC_RSZ),		\
+	CS_REGISTER(sts, TMC_STS),		\
+	CS_REGISTER(trg, TMC_TRG),		\
+	CS_REGISTER(ctl, TMC_CTL),		\
+	CS_REGISTER(mode, TMC_MODE),		\
+	CS_REGISTER(ffsr, TMC_FFSR),		\
+	CS_REGISTER(ffcr, TMC_FFCR),		\
+	CS_REGISTER(pscr, TMC_PSCR),		\
+	CS_REGISTER(authstatus, CS_AUTHSTATUS),	\
+	CS_REGISTER(devid, CS_DEVID),
+
+static struct attribute *fifo_attrs[] = {
+	COMMON_REGISTERS
+	CS_REGISTER(rrp, TMC_RRP),
+	CS_REGISTER(rwp, TMC_RWP),
+	NULL
+};
+
+static struct attribute *etr_attrs[] = {
+	COMMON_REGISTERS
+	CS_REGISTER64(rrp, TMC_RRP, TMC_RRPHI),
+	CS_REGISTER64(rwp, TMC_RWP, TMC_RWPHI),
+	CS_REGISTER64(dba, TMC_DBALO, TMC_DBAHI),
+	CS_REGISTER(axictl, TMC_AXICTL),
+	NULL
+};
+
+static const struct attribute_group fifo_group = { .name = "mgmt", .attrs = fifo_attrs };
+static const struct attribute_group etr_group = { .name = "mgmt", .attrs = etr_attrs };
+const struct attribute_group *tmc_fifo_groups[] = { &fifo_group, NULL };
+const struct attribute_group *tmc_etr_groups[] = { &etr_group, NULL };
+
+static struct cs_sink *fifo_create(struct device *dev, void __iomem *base,
+				   const struct cs_kind *kind)
 {
 	struct tmc *tmc = devm_kzalloc(dev, sizeof(*tmc), GFP_KERNEL);
 
@@ -17,6 +53,8 @@ static struct cs_sink *fifo_create(struct device *dev, const struct cs_kind *kin
 		return ERR_PTR(-ENOMEM);
 	tmc->sink.comp.kind = kind;
 	tmc->sink.ops = &tmc_fifo_ops;
+	tmc->sink.capacity = (size_t)readl_relaxed(base + TMC_RSZ) * TMC_WORD;
+	tmc->sink.buffer_size = tmc->sink.capacity;
 	return &tmc->sink;
 }
 
@@ -24,6 +62,7 @@ static struct cs_sink *etr_create(struct device *dev, u32 devid)
 {
 	struct etr *etr = devm_kzalloc(dev, sizeof(*etr), GFP_KERNEL);
 	unsigned int bits = DEFAULT_ADDRESS_BITS;
+	u32 size = DEFAULT_BUFFER_SIZE;
 	struct cs_sink *sink;
 	int err;
 
@@ -41,7 +80,10 @@ static struct cs_sink *etr_create(struct device *dev, u32 devid)
 	if (etr->burst > FIELD_MAX(TMC_AXICTL_BURST))
 		return dev_err_ptr_probe(dev, -EINVAL, "arm,max-burst-size is above 15\n");
 
+	device_property_read_u32(dev, "arm,buffer-size", &size);
+
 	sink = &etr->tmc.sink;
+	sink->buffer_size = PAGE_ALIGN(clamp_t(size_t, size, 1, CS_MAX_BUFFER_SIZE));
 	sink->comp.kind = &tmc_etr_kind;
 	sink->ops = &tmc_etr_ops;
 	sink->system_memory = true;
@@ -51,13 +93,15 @@ static struct cs_sink *etr_create(struct device *dev, u32 devid)
 	return sink;
 }
 
-static struct cs_sink *tmc_create(struct device *dev, u32 devid)
+static struct cs_sink *tmc_create(struct device *dev, void __iomem *base)
 {
+	u32 devid = readl_relaxed(base + CS_DEVID);
+
 	switch (FIELD_GET(TMC_DEVID_TYPE, devid)) {
 	case TMC_TYPE_ETB:
-		return fifo_create(dev, &tmc_etb_kind);
+		return fifo_create(dev, base, &tmc_etb_kind);
 	case TMC_TYPE_ETF:
-		return fifo_create(dev, &tmc_etf_kind);
+		return fifo_create(dev, base, &tmc_etf_kind);
 	case TMC_TYPE_ETR:
 		return etr_create(dev, devid);
 	default:
@@ -73,7 +117,7 @@ static int tmc_probe(struct amba_device *adev, const struct amba_id *id)
 
 	if (IS_ERR(base))
 		return PTR_ERR(base);
-	sink = tmc_create(&adev->dev, readl_relaxed(base + CS_DEVID));
+	sink = tmc_create(&adev->dev, base);
 	if (IS_ERR(sink))
 		return PTR_ERR(sink);
 

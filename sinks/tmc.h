@@ -33,6 +33,7 @@
 #define  TMC_MODE_HARDWARE_FIFO	2
 #define TMC_CBUFLEVEL		0x030
 #define TMC_BUFWM		0x034
+#define TMC_RRPHI		0x038
 #define TMC_RWPHI		0x03c
 #define TMC_AXICTL		0x110
 #define  TMC_AXICTL_NON_SECURE	BIT(1)
@@ -41,6 +42,7 @@
 #define  TMC_AXICTL_BURST	GENMASK(11, 8)
 #define TMC_DBALO		0x118
 #define TMC_DBAHI		0x11c
+#define TMC_FFSR		0x300
 #define TMC_FFCR		0x304
 #define  TMC_FFCR_FORMAT	BIT(0)
 #define  TMC_FFCR_TRIGGERS	BIT(1)
@@ -189,6 +191,9 @@ static inline int etr_check(struct etr *etr, u32 status)
 {
 	return unlikely(status & (TMC_STS_MEM_ERR | TMC_STS_FULL)) ? etr_failed(etr, status) : 0;
 }
+
+/* tmc-probe.c */
+extern const struct attribute_group *tmc_fifo_groups[], *tmc_etr_groups[];
 
 /* tmc-sg.c */
 extern const struct cs_in_place_ops tmc_sg_ops;

@@ -82,6 +82,7 @@
 #define  TRCOSLSR_OSLK		BIT(1)
 #define TRCPDCR			0x310
 #define  TRCPDCR_PU		BIT(3)
+#define TRCPDSR			0x314
 #define TRCACVR(n)		(0x400 + 8 * (n))
 #define TRCACATR(n)		(0x480 + 8 * (n))
 

@@ -11,40 +11,47 @@
 #define DEVARCH_REVISION	GENMASK(19, 16)
 #define DEVTYPE_CPU_TRACER	0x13
 
-struct register_attribute {
+struct copy_attribute {
 	struct device_attribute attr;
 	size_t offset;
 };
 
 /* From the copy, so that reading needs neither power nor the CPU. */
-static ssize_t register_show(struct device *dev, struct device_attribute *attr, char *buf)
+static ssize_t copy_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	void *etm = to_etm4(cs_component_of(dev)->source);
-	u32 *value = etm + container_of(attr, struct register_attribute, attr)->offset;
+	u32 *value = etm + container_of(attr, struct copy_attribute, attr)->offset;
 
 	return sysfs_emit(buf, "0x%x\n", READ_ONCE(*value));
 }
 
-#define REGISTER(_name, _field)						\
-	struct register_attribute reg_##_name = {			\
-		.attr = __ATTR(_name, 0444, register_show, NULL),	\
+#define COPY(_name, _field)						\
+	struct copy_attribute reg_##_name = {				\
+		.attr = __ATTR(_name, 0444, copy_show, NULL),		\
 		.offset = offsetof(struct etm4, _field),		\
 	}
 
-static REGISTER(trcidr0, idr[0]);
-static REGISTER(trcidr1, idr[1]);
-static REGISTER(trcidr2, idr[2]);
-static REGISTER(trcidr3, idr[3]);
-static REGISTER(trcidr4, idr[4]);
-static REGISTER(trcidr5, idr[5]);
-static REGISTER(trcidr8, idr[8]);
-static REGISTER(trcidr9, idr[9]);
-static REGISTER(trcidr10, idr[10]);
-static REGISTER(trcidr11, idr[11]);
-static REGISTER(trcidr12, idr[12]);
-static REGISTER(trcidr13, idr[13]);
-static REGISTER(trcauthstatus, authstatus);
-static REGISTER(trcdevarch, devarch);
+static COPY(trcidr0, idr[0]);
+static COPY(trcidr1, idr[1]);
+static COPY(trcidr2, idr[2]);
+static COPY(trcidr3, idr[3]);
+static COPY(trcidr4, idr[4]);
+static COPY(trcidr5, idr[5]);
+static COPY(trcidr8, idr[8]);
+static COPY(trcidr9, idr[9]);
+static COPY(trcidr10, idr[10]);
+static COPY(trcidr11, idr[11]);
+static COPY(trcidr12, idr[12]);
+static COPY(trcidr13, idr[13]);
+static COPY(trcauthstatus, authstatus);
+static COPY(trcdevarch, devarch);
+static COPY(trcconfig, config.regs[ETM4_CONFIGR]);
+
+static ssize_t trctraceid_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "0x%x\n", CS_TRACE_ID(cs_component_of(dev)->source->cpu));
+}
+static DEVICE_ATTR_RO(trctraceid);
 
 static struct attribute *trcidr_attrs[] = {
 	&reg_trcidr0.attr.attr, &reg_trcidr1.attr.attr, &reg_trcidr2.attr.attr,
@@ -57,6 +64,18 @@ static struct attribute *trcidr_attrs[] = {
 static struct attribute *mgmt_attrs[] = {
 	&reg_trcauthstatus.attr.attr,
 	&reg_trcdevarch.attr.attr,
+	&reg_trcconfig.attr.attr,
+	&dev_attr_trctraceid.attr,
+	CS_REGISTER(trcoslsr, TRCOSLSR),
+	CS_REGISTER(trcpdcr, TRCPDCR),
+	CS_REGISTER(trcpdsr, TRCPDSR),
+	CS_REGISTER(trclsr, CS_LSR),
+	CS_REGISTER(trcdevid, CS_DEVID),
+	CS_REGISTER(trcdevtype, CS_DEVTYPE),
+	CS_REGISTER(trcpidr0, CS_PIDR(0)),
+	CS_REGISTER(trcpidr1, CS_PIDR(1)),
+	CS_REGISTER(trcpidr2, CS_PIDR(2)),
+	CS_REGISTER(trcpidr3, CS_PIDR(3)),
 	NULL
 };
 

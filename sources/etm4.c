@@ -139,15 +139,17 @@ static void identify(struct etm4 *etm)
 static const char *etm4_examine(struct cs_source *source)
 {
 	struct etm4 *etm = to_etm4(source);
+	bool allowed;
 
 	lockdep_assert_irqs_disabled();
-	if (source->known && is_allowed(etm))
+	allowed = is_allowed(etm);
+	if (source->known && allowed)
 		return NULL;
 	if (FIELD_GET(TRCIDR1_MAJOR, cs_read(&source->comp, TRCIDR(1))) != 4)
 		return "does not answer as an ETMv4";
 	if (!source->known)
 		identify(etm);
-	return is_allowed(etm) ? NULL : "firmware or a fuse forbids it to trace (TRCAUTHSTATUS)";
+	return allowed ? NULL : "firmware or a fuse forbids it to trace (TRCAUTHSTATUS)";
 }
 
 static bool etm4_is_claimed(struct cs_source *source)
@@ -322,6 +324,7 @@ int etm4_claim(struct cs_component *comp)
 	struct claim claim = { .etm = to_etm4(comp->source) };
 
 	lockdep_assert_held(&cs_mutex);
+	comp->source->abandoned = false;
 	smp_call_function_single(comp->source->cpu, claim_local, &claim, true);
 	if (claim.err == -EBUSY)
 		return cs_refuse_claimed(comp);

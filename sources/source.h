@@ -49,6 +49,7 @@ struct cs_source_ops {
  * @nr_comparators: set by the driver with @known: addresses that it can compare against
  * @abandoned: set by the driver: its CPU was offline when it was last disclaimed
  * @listed: it has its link in sysfs; under cs_mutex
+ * @reserved: an exclusive plan has it; under cs_mutex
  * @last_sink: the sink that has collected all that it last sent, if one has.
  *	Used on @cpu only, and only ever compared.
  */
@@ -60,6 +61,7 @@ struct cs_source {
 	unsigned int nr_comparators;
 	bool abandoned;
 	bool listed;
+	bool reserved;
 	const struct cs_sink *last_sink;
 };
 

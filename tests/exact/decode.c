@@ -89,7 +89,8 @@ static uint32_t read_code(const void *unused, const ocsd_vaddr_t address,
 		while (image && !image_opcode(image, address, &opcode))
 			image = image->older;
 	}
-	if (!image)
+	/* Within a context switch, one range of instructions belongs to two threads. */
+	if (!image && !image_opcode(&comparison->execution.kernel, address, &opcode))
 		return 0;
 	memcpy(buffer, &opcode, sizeof(opcode));
 	return sizeof(opcode);

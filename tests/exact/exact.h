@@ -78,6 +78,11 @@ struct recording {
 /* Read the perf.data file, or --kcore directory, at @path. */
 void read_recording(const char *path, struct recording *recording);
 
+/* raw.c */
+
+/* Read the frames at @path, from the sources that the file @tracers describes. */
+void read_raw(const char *path, const char *tracers, struct recording *recording);
+
 /* execution.c: QEMU's record */
 
 struct block {
@@ -101,6 +106,7 @@ struct execution {
 	unsigned int levels;
 	ARRAY(struct block) blocks;
 	ARRAY(struct slice) slices;
+	struct image kernel;		/* what any thread ran of it */
 };
 
 /* A walk through the blocks of a slice. */
@@ -117,7 +123,7 @@ struct walk walk_slice(const struct slice *slice);
 struct block *next_block(const struct execution *execution, struct walk *walk);
 
 /* Add the code that @slice ran to its image. */
-void fill_image(const struct execution *execution, const struct slice *slice);
+void fill_image(struct execution *execution, const struct slice *slice);
 
 /* Look up the opcode at @address. False if @image, which may be NULL, lacks it. */
 bool image_opcode(const struct image *image, uint64_t address, uint32_t *opcode);
@@ -186,6 +192,7 @@ void stream_finish(struct stream *stream);
 struct options {
 	bool allow_gaps, allow_unflagged, while_on, count, damage;
 	uint64_t damage_offset;
+	const char *raw_tracers;
 	struct filter filter;
 };
 

@@ -116,12 +116,14 @@ static void add_block(struct image *image, const struct record_block *block)
 	}
 }
 
-void fill_image(const struct execution *execution, const struct slice *slice)
+void fill_image(struct execution *execution, const struct slice *slice)
 {
 	struct walk walk = walk_slice(slice);
 	struct block *block;
 
 	while ((block = next_block(execution, &walk))) {
+		if (!block->last_image && block->entry->address >> 63)
+			add_block(&execution->kernel, block->entry);
 		if (block->last_image != slice->image)
 			add_block(slice->image, block->entry);
 		block->last_image = slice->image;

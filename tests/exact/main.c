@@ -22,6 +22,8 @@ static const char usage[] =
 	"  --range START+SIZE  the recording has this address filter; may be repeated\n"
 	"  --start ADDRESS     likewise\n"
 	"  --stop ADDRESS      likewise\n"
+	"  --raw TRACERS       PERF_DATA is from /dev/SINK. TRACERS has, for each source, its\n"
+	"                      cpu, trctraceid, trcconfig and trcidr0, 1, 2 and 8\n"
 	"  --damage OFFSET     first flip two bits in this byte of the tracers' output\n"
 	"\n"
 	"The exit status is 0 if they agree, 1 if they do not, and 2 for bad input.\n";
@@ -49,6 +51,7 @@ static void parse_options(int argc, char **argv, struct options *options)
 		{ "range", required_argument, NULL, 'r' },
 		{ "start", required_argument, NULL, 's' },
 		{ "stop", required_argument, NULL, 'e' },
+		{ "raw", required_argument, NULL, 't' },
 		{ "damage", required_argument, NULL, 'd' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
@@ -83,6 +86,9 @@ static void parse_options(int argc, char **argv, struct options *options)
 			break;
 		case 'e':
 			*APPEND(filter->stops) = number(&text, '\0');
+			break;
+		case 't':
+			options->raw_tracers = text;
 			break;
 		case 'd':
 			options->damage = true;
@@ -163,7 +169,10 @@ int main(int argc, char **argv)
 	static struct comparison comparison;
 
 	parse_options(argc, argv, &comparison.options);
-	read_recording(argv[optind], &comparison.recording);
+	if (comparison.options.raw_tracers)
+		read_raw(argv[optind], comparison.options.raw_tracers, &comparison.recording);
+	else
+		read_recording(argv[optind], &comparison.recording);
 	read_execution(argv[optind + 1], &comparison.execution);
 	if (comparison.options.damage)
 		damage(&comparison.recording, comparison.options.damage_offset);

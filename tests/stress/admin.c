@@ -12,7 +12,7 @@
 #define ALARM		"/sys/class/rtc/rtc0/wakealarm"
 #define WAKEUPS		"/sys/power/wakeup_count"
 
-static bool write_file(const char *path, const char *text)
+bool write_file(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
 	bool written = fd >= 0 && write(fd, text, strlen(text)) >= 0;
@@ -22,7 +22,7 @@ static bool write_file(const char *path, const char *text)
 	return written;
 }
 
-static void nap(unsigned int most_ms)
+void nap(unsigned int most_ms)
 {
 	usleep(1000 * below(most_ms));
 }
@@ -56,7 +56,7 @@ void use_sysfs(void)
 {
 	static const char *const patterns[] = {
 		PMU "/*/*", PMU "/cpu*/trcidr/*", PMU "/cpu*/mgmt/*",
-		"/sys/bus/coresight/devices/tmc*/stats/*",
+		"/sys/bus/coresight/devices/tmc*/*/*", "/sys/bus/coresight/devices/etm*/*_*",
 		"/sys/bus/coresight/devices/*/connections/*/uevent",
 	};
 	/* Mostly low, since the debug kernel is slow to take an interrupt. */

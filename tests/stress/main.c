@@ -18,7 +18,7 @@
 #define ORDINARY_USER	1000
 #define HANG_SECONDS	150
 
-static void (*const admins[])(void) = { use_hotplug, use_sysfs, use_module, use_faults };
+static void (*const admins[])(void) = { use_hotplug, use_sysfs, use_module, use_faults, use_taps };
 
 #define ROLES	(WORKERS + COUNT(admins))
 

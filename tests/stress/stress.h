@@ -21,7 +21,7 @@
 #define COUNTERS(X) \
 	X(opens) X(refusals) X(maps) X(unmaps) X(closes) X(ioctls) X(redirections) X(filters) \
 	X(forks) X(kills) X(hotplugs) X(sysfs_reads) X(sysfs_writes) X(faults) X(suspends) \
-	X(reloads) X(refused_unloads) X(bytes) X(rings_checked)
+	X(reloads) X(refused_unloads) X(bytes) X(rings_checked) X(taps) X(refused_taps) X(tap_bytes)
 
 /* Tasks and whole CPUs cannot be traced at once, and the module unloads only without either. */
 enum phase { TASKS, WHOLE_CPUS, QUIET };
@@ -42,11 +42,18 @@ unsigned int below(unsigned int limit);
 /* Return the number in the file at @path, or -1. */
 long read_number(const char *path);
 
+/* Write @text to the file at @path. Returns whether it was taken. */
+bool write_file(const char *path, const char *text);
+
+/* Sleep for less than @most_ms. */
+void nap(unsigned int most_ms);
+
 /* Each does one thing at random, and exits with a message if something is wrong. */
 void use_events(void);
 void use_hotplug(void);
 void use_sysfs(void);
 void use_module(void);
 void use_faults(void);
+void use_taps(void);
 
 #endif

@@ -13,9 +13,24 @@ guest_pmu_directory() {
 		'0x28000ea1 0x488 0x0 0xcc 0x47704a13 -1'
 	same "$(cd "$pmu/format" && grep . -- * | xargs)" "$(echo branch_broadcast:config:8 \
 		cc_threshold:config3:0-11 contextid:config:14 contextid1:config:14 contextid2:config:15 \
-		cycacc:config:12 retstack:config:29 sinkid:config2:0-31 timestamp:config:28)"
+		cycacc:config:12 retstack:config:29 sinkid:config2:0-31 timestamp:config:28 \
+		try_hop:config1:48-55 try_port:config1:56-63)"
 	same "$(<"$pmu/nr_addr_filters")" 8
 	contains "$(perf list pmu)" cs_etm//
+}
+
+guest_registers() {
+	cd "$devices" || return
+	same "$(cat etm1/{default_sink,mgmt/trc{traceid,devtype,pidr0,pdcr}} | xargs)" 'tmc_etr0 0x12 0x13 0x5e 0x0'
+	same "$(cat tmc_etf0/{connections/nr_links,mgmt/{rsz,ctl}} replicator0/connections/nr_links | xargs)" '2 0x4000 0x0 3'
+	events hold count=1 -- cat ./*/mgmt/* funnel*/funnel_ctrl >"$spool/values"
+	same "$(grep -cx '0x[0-9a-f]*' "$spool/values")" $((6 * 14 + 2 * 12 + 14 + 2 + 5))
+}
+
+# Print the kinds of file that the devices have, as "etm/mgmt/trclsr".
+list_files() {
+	(cd "$devices" && find {etm,funnel,replicator,tmc,tpiu}*/ -type f) |
+		sed -E '/\/(power\/|uevent|waiting_for_supplier)/d; s,^(etm|funnel|replicator|tmc|tpiu)[^/]*,\1,' | sort -u
 }
 
 # Print each CPU's tracer, the sinks with their numbers, and every connection.
@@ -23,6 +38,7 @@ describe() {
 	local link
 
 	(cd "$pmu" && readlink -f cpu[0-9]* && grep . sinks/tmc*)
+	(cd "$devices" && grep . tmc*/{buffer_size,enable_sink,mgmt/devid} etm*/{enable_source,mgmt/trcpidr?})
 	for link in "$devices"/*/connections/*:*; do
 		readlink -f "${link%/connections/*}" "$link" | xargs echo "${link##*/}"
 	done | sed -E 's,/(funnel|replicator)[0-9]+,,g' | grep -v stm | sort
@@ -30,9 +46,11 @@ describe() {
 
 guest_same_as_mainline() {
 	describe >ours
+	list_files >our-files
 	rmmod cs_etm
 	modprobe -a coresight-{tpiu,funnel,replicator,tmc,etm4x}
 	describe >theirs
+	list_files >their-files
 	refuses 1 'busy' insmod /run/vboard/cs_etm.ko
 	messages >said
 	rmmod coresight-{etm4x,tmc,replicator,funnel,tpiu} coresight
@@ -43,4 +61,17 @@ guest_same_as_mainline() {
 	diff ours theirs
 	holds "$(wc -l <ours) > 30"
 	same "$(<said)" "the kernel's own coresight module is loaded: rmmod it and the modules that use it, then try again"
+}
+
+# The manual has every file of ours, and names each of mainline's that we lack.
+host_same_as_mainline() {
+	local file
+
+	while read -r file; do
+		grep -qE "^What:.*/${file#*/}\$" "$top"/Documentation/ABI/* || fail "$file is not documented"
+	done <our-files
+	for file in $(comm -13 our-files their-files); do
+		grep -qF "\`${file##*/}\`" "$top/Documentation/sysfs.md" || fail "mainline has $file"
+	done
+	holds "$(comm -12 our-files their-files | wc -l) > 45"
 }

@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Tracing without perf, on Juno r1. The shell keeps to CPU 0, which is not traced.
+
+# put VALUE FILE...: write it to each file of the devices.
+put() {
+	local file
+
+	for file in "${@:2}"; do
+		echo "$1" >"$devices/$file"
+	done
+}
+
+# turn_on SINK CPU...: also describes the tracers for exact, as a user would for a decoder.
+turn_on() {
+	local cpu file
+
+	taskset -pc 0 $BASHPID >/dev/null
+	trap turn_off EXIT
+	put 1 "$1/enable_sink"
+	for cpu in "${@:2}"; do
+		put 1 "etm$cpu/enable_source"
+		for file in cpu mgmt/trc{traceid,config} trcidr/trcidr{0,1,2,8}; do
+			echo "$(<"$devices/etm$cpu/$file")"
+		done
+	done >"$spool/tracers.data"
+}
+
+turn_off() {
+	put 0 etm{0..5}/enable_source tmc_et{r0,f0}/enable_sink
+}
+
+# take SINK: add what it has to raw.data.
+take() {
+	dd "if=/dev/$1" bs=65000 status=none >>"$spool/raw.data"
+}
+
+# tapping SINK CPUS COMMAND...: the whole job, as the manuals give it.
+tapping() {
+	put 0x1000000 tmc_etr0/buffer_size
+	# shellcheck disable=SC2086
+	turn_on "$1" $2
+	"${@:3}"
+	turn_off
+	take "$1"
+	put 0x100000 tmc_etr0/buffer_size
+}
+
+raw_is_exact() {
+	is_exact raw --raw tracers.data
+}
+
+guest_one_source() {
+	watched all tapping tmc_etr0 1 taskset -c 1 loop 5000
+}
+
+host_one_source() {
+	raw_is_exact
+	holds 'cpus == 1' 'instructions_kernel > 100000' 'instructions_decoded - instructions_kernel > 50000'
+}
+
+read_between_runs() {
+	taskset -c 1,3 migrate 4
+	take tmc_etr0
+	taskset -c 1,3 migrate 4
+}
+
+guest_reading_loses_nothing() {
+	watched all tapping tmc_etr0 '1 3' read_between_runs
+}
+
+host_reading_loses_nothing() {
+	raw_is_exact
+	holds 'cpus == 2'
+}
+
+guest_keeps_the_newest() {
+	watched all tapping tmc_etf0 1 taskset -c 1 loop 50000
+}
+
+host_keeps_the_newest() {
+	same "$(stat -c %s raw.data)" 65536
+	compare raw --raw tracers.data --allow-unflagged
+	holds 'gaps == 1' 'instructions_decoded > 100000'
+}
+
+run_both() {
+	release 1
+	taskset -c 1 loop 5000
+	await 1
+}
+
+# perf starts first, since opening an event patches the kernel's code under any decoder.
+tap_during_a_recording() {
+	open_gate
+	# shellcheck disable=SC2016
+	record perf -e cs_etm//u -C 3 "${gated[@]}" sh -c 'taskset -c 3 loop 5000; exec "$@" true' sh "${gated[@]}" &
+	await 1
+	tapping tmc_etr0 1 run_both
+	release 1
+	wait_all
+}
+
+guest_beside_perf() {
+	watched all tap_during_a_recording
+}
+
+host_beside_perf() {
+	raw_is_exact
+	holds 'cpus == 1'
+	is_exact perf
+	same "$(calls perf step)" 5000
+}
+
+go_offline_and_back() {
+	online 0 1
+	take tmc_etr0
+	same "$(<"$devices/etm1/enable_source") $(<"$devices/etm1/live_path")" '1 '
+	online 1 1
+	taskset -c 1 loop 5000
+}
+
+guest_across_hotplug() {
+	watched all tapping tmc_etr0 1 go_offline_and_back
+	same "$(messages)" ''
+}
+
+host_across_hotplug() {
+	raw_is_exact
+	holds 'instructions_decoded - instructions_kernel > 50000'
+}
+
+# put_is_refused VALUE FILE ERROR MESSAGE
+put_is_refused() {
+	refuses 1 "$3" put "$1" "$2"
+	contains "$(messages)" "$4"
+}
+
+guest_bad_writes() {
+	local size
+
+	put_is_refused 1 etm1/enable_source Invalid 'etm1 reaches no sink that has 1'
+	put_is_refused on etm1/enable_source Invalid 'enable_source takes a number'
+	put_is_refused -1 tmc_etr0/enable_sink Invalid 'enable_sink takes a number'
+	for size in 0 0x1001 0x40004000; do
+		put_is_refused $size tmc_etr0/buffer_size Invalid 'up to 0x40000000'
+	done
+	put_is_refused 0x10000 tmc_etf0/buffer_size 'not permitted' 'that of its own memory'
+	same "$(cat "$devices"/tmc_et{r0,f0}/buffer_size | xargs)" '0x100000 0x10000'
+
+	turn_on tmc_etr0
+	online 0 2
+	put_is_refused 1 etm2/enable_source 'No such device' 'CPU2 is offline'
+	refuses 1 'No such device' cat "$devices/etm2/mgmt/trcpdsr"
+	online 1 2
+	vboard-ctl fault etm@22140000 stuck-idle
+	put_is_refused 1 etm2/enable_source 'Input/output' 'etm2 cannot trace to tmc_etr0'
+	vboard-ctl repair
+}
+
+guest_read_once() {
+	turn_on tmc_etr0 1
+	turn_off
+	refuses 1 Invalid dd of=/dev/tmc_etr0 count=0
+	take tmc_etr0
+	[[ -s $spool/raw.data ]]
+	refuses 1 Invalid take tmc_etr0
+	contains "$(messages)" 'can only be read' 'tmc_etr0 has no unread trace'
+
+	# Unloading frees what was never read.
+	turn_on tmc_etr0 1
+	refuses 1 'in use' rmmod cs_etm
+	turn_off
+	reload
+	refuses 1 Invalid take tmc_etr0
+}
+
+guest_one_user_for_a_tracer() {
+	turn_on tmc_etr0 1
+	contains "$(<"$devices/etm1/live_path")" 'etm1 funnel' ' tmc_etf0 funnel' ' replicator0 tmc_etr0'
+	same "$(<"$devices/etm2/live_path")" ''
+	is_refused EBUSY 'etm1 was enabled through sysfs' pid=-1 cpu=1
+	same "$(events open pid=-1 cpu=2)" ok
+	put 1 tmc_etf0/enable_sink
+	put_is_refused 1 etm2/enable_source busy 'from etm2 to tmc_etf0 is blocked'
+	put 0 etm1/enable_source
+
+	refuses 1 busy events hold count=1 -- bash -c "echo 1 >$devices/etm1/enable_source"
+	contains "$(messages)" 'a perf event has etm1'
+}
