@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+
+BINDIR = $(PREFIX)/bin
+MANDIR = $(PREFIX)/share/man/man1
+COMPLETIONDIR = $(PREFIX)/share/bash-completion/completions
+
+objects = $(patsubst %.c,%.o,$(sort $(wildcard *.c)))
+
+.PHONY: all install uninstall clean
+
+all: cs-etm
+
+cs-etm: $(objects)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lopencsd_c_api $(LDLIBS)
+
+%.o: %.c $(wildcard *.h)
+	$(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+install: cs-etm
+	install -D -m 755 cs-etm "$(DESTDIR)$(BINDIR)/cs-etm"
+	install -D -m 644 cs-etm.1 "$(DESTDIR)$(MANDIR)/cs-etm.1"
+	install -D -m 644 cs-etm.bash "$(DESTDIR)$(COMPLETIONDIR)/cs-etm"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/cs-etm" "$(DESTDIR)$(MANDIR)/cs-etm.1" \
+		"$(DESTDIR)$(COMPLETIONDIR)/cs-etm"
+
+clean:
+	rm -f cs-etm *.o

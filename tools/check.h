@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Checking the whole system, and explaining what fails. */
+#ifndef CHECK_H
+#define CHECK_H
+
+#include "trial.h"
+
+#define FOR_MESSAGES	"troubleshooting.md in the documentation explains the driver's messages."
+
+/**
+ * struct problem - something to put right
+ * @number: from 1, as printed
+ * @word: for the table
+ * @subjects: what has it, or NULL
+ * @cause: what is wrong, to follow the subjects and a colon; no full stop
+ * @cure: sentences. A newline begins a command, which is printed unbroken.
+ * @next: in order of discovery
+ */
+struct problem {
+	unsigned int number;
+	const char *word;
+	char *subjects;
+	const char *cause;
+	const char *cure;
+	struct problem *next;
+};
+
+/* One CPU and one sink. With no route in @trial it is not meant to work. */
+struct cell {
+	struct trial trial;
+	bool tried;
+	const struct problem *problem;
+};
+
+/* check.c */
+enum status check(const cpu_set_t *cpus, const char *sink);
+
+/* problem.c */
+const struct problem *problem(const char *word, const char *subject, const char *cause,
+			      const char *cure);
+unsigned int print_problems(void);
+
+/* explain-system.c */
+bool check_tree(void);
+void check_driver(void);
+void check_context_ids(const struct cell *cells, size_t count);
+void check_perf(void);
+
+/* explain-graph.c */
+const struct problem *explain_cpu(int cpu, const struct component *tracer);
+const struct problem *explain_route(const struct route *route);
+
+/* explain-trial.c */
+const struct problem *explain_trial(const struct trial *trial);
+
+/* explain-silence.c */
+void explain_silence(struct cell *cells, size_t count);
+
+#endif

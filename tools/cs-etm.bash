@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# bash completion for cs-etm
+
+_cs_etm() {
+	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=()
+
+	# bash splits --sink=NAME into three words.
+	[[ $current != = ]] || current=
+	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+
+	case $COMP_CWORD,${COMP_WORDS[1]},$previous in
+	1,*) words=(check topology stats --help) ;;
+	*,check,--sink | *,check,-s)
+		mapfile -t words < <(compgen -G '/sys/bus/event_source/devices/cs_etm/sinks/*')
+		words=("${words[@]##*/}")
+		;;
+	*,check,--cpu | *,check,-C)
+		mapfile -t words < <(compgen -G '/sys/devices/system/cpu/cpu[0-9]*')
+		words=("${words[@]##*/cpu}")
+		;;
+	*,check,*) words=(--cpu --sink --verbose --help) ;;
+	*,topology,*) words=(--dot --json --help) ;;
+	*,stats,*) words=(--help) ;;
+	esac
+	mapfile -t COMPREPLY < <(compgen -W "${words[*]}" -- "$current")
+}
+
+complete -F _cs_etm cs-etm

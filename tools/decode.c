@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Decoding a trial's trace with OpenCSD, and comparing it with what the workload executed. */
+#include <err.h>
+#include <opencsd/c_api/opencsd_c_api.h>
+#include <stdlib.h>
+
+#include "trial.h"
+
+/* As perf assumes. */
+#define TRACE_ID(cpu)		(0x10 + 2 * (cpu))
+
+#define TRCCONFIGR_CID		(1 << 6)
+#define TRCCONFIGR_VMID		(1 << 7)
+#define TRCCONFIGR_VMIDOPT	(1 << 15)
+
+#define FRAME_SIZE		16
+
+struct decoder {
+	dcd_tree_handle_t tree;
+	struct trial *trial;
+	const struct workload *workload;
+	ocsd_pe_context context;
+};
+
+static void take_range(const struct decoder *decoder, uint64_t start, uint64_t end)
+{
+	const ocsd_pe_context *context = &decoder->context;
+	struct trial *trial = decoder->trial;
+
+	for (uint64_t at = start; at < end; at += INSTRUCTION_SIZE) {
+		if (trial->matched == trial->decoded && trial->matched < trial->expected &&
+		    decoder->workload->addresses[trial->matched] == at)
+			trial->matched++;
+		trial->decoded++;
+	}
+	trial->has_thread = trial->context == CONTEXT_EL2 ? context->vmid_valid :
+							     context->ctxt_id_valid;
+	trial->thread = trial->context == CONTEXT_EL2 ? context->vmid : context->context_id;
+}
+
+static ocsd_datapath_resp_t take_element(const void *data, const ocsd_trc_index_t index,
+					 const uint8_t id, const ocsd_generic_trace_elem *element)
+{
+	struct decoder *decoder = (struct decoder *)data;
+
+	(void)index, (void)id;
+	if (element->elem_type == OCSD_GEN_TRC_ELEM_INSTR_RANGE)
+		take_range(decoder, element->st_addr, element->en_addr);
+	/* A context packet leaves out the IDs if they have not changed. */
+	else if (element->elem_type == OCSD_GEN_TRC_ELEM_PE_CONTEXT &&
+		 (element->context.ctxt_id_valid || element->context.vmid_valid))
+		decoder->context = element->context;
+	return OCSD_RESP_CONT;
+}
+
+static void require(ocsd_err_t error)
+{
+	char text[256];
+
+	if (error == OCSD_OK)
+		return;
+	ocsd_err_str(error, text, sizeof(text));
+	errx(STATUS_ERROR, "OpenCSD: %s", text);
+}
+
+static ocsd_etmv4_cfg config_of(const struct component *tracer, enum context context)
+{
+	static const uint32_t configr[] = {
+		[CONTEXT_EL1] = TRCCONFIGR_CID,
+		[CONTEXT_EL2] = TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT,
+	};
+	const char *idr = format(DEVICES "/%s/trcidr/trcidr", tracer->name);
+
+	return (ocsd_etmv4_cfg){
+		.reg_configr = configr[context],
+		.reg_traceidr = TRACE_ID(tracer->cpu),
+		.reg_idr0 = read_number("%s0", idr),
+		.reg_idr1 = read_number("%s1", idr),
+		.reg_idr2 = read_number("%s2", idr),
+		.reg_idr8 = read_number("%s8", idr),
+		.arch_ver = ARCH_V8,
+		.core_prof = profile_CortexA,
+	};
+}
+
+/* Return a decoder that sees only the code of @workload, and counts in @trial. */
+struct decoder *decoder_create(struct trial *trial, const struct workload *workload)
+{
+	ocsd_etmv4_cfg config = config_of(route_component(&trial->route, 0), trial->context);
+	struct decoder *decoder = allocate(1, sizeof(*decoder));
+	unsigned char id;
+
+	decoder->trial = trial;
+	decoder->workload = workload;
+	decoder->tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_FRAME_FORMATTED,
+					     OCSD_DFRMTR_FRAME_MEM_ALIGN |
+					     OCSD_DFRMTR_RESET_ON_4X_FSYNC);
+	if (!decoder->tree)
+		require(OCSD_ERR_MEM);
+	require(ocsd_dt_create_decoder(decoder->tree, OCSD_BUILTIN_DCD_ETMV4I,
+				       OCSD_CREATE_FLG_FULL_DECODER, &config, &id));
+	require(ocsd_dt_set_gen_elem_outfn(decoder->tree, take_element, decoder));
+	require(ocsd_dt_add_buffer_mem_acc(decoder->tree, (uintptr_t)workload_start,
+					   OCSD_MEM_SPACE_ANY, workload_start,
+					   (uintptr_t)workload_end - (uintptr_t)workload_start));
+	return decoder;
+}
+
+/* Decode one AUX record, as far as it makes sense. Each begins with a synchronisation. */
+void decoder_feed(struct decoder *decoder, const uint8_t *data, size_t size)
+{
+	uint32_t used;
+
+	size -= size % FRAME_SIZE;
+	ocsd_dt_process_data(decoder->tree, OCSD_OP_RESET, 0, 0, NULL, NULL);
+	for (size_t at = 0; at < size; at += used) {
+		ocsd_datapath_resp_t response;
+
+		used = 0;
+		response = ocsd_dt_process_data(decoder->tree, OCSD_OP_DATA, at, size - at,
+						data + at, &used);
+		if (!OCSD_DATA_RESP_IS_CONT(response) || !used)
+			return;
+	}
+	ocsd_dt_process_data(decoder->tree, OCSD_OP_EOT, 0, 0, NULL, NULL);
+}
+
+/* Undo decoder_create(). */
+void decoder_destroy(struct decoder *decoder)
+{
+	ocsd_destroy_dcd_tree(decoder->tree);
+	free(decoder);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The words that the tree and the picture share. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "topology.h"
+
+/* Return the board's name and its driver, as a heading. */
+const char *describe_machine(void)
+{
+	static const char *const drivers[] = {
+		[DRIVER_NONE] = "no driver",
+		[DRIVER_CS_ETM] = "the cs_etm driver",
+		[DRIVER_IN_TREE] = "the kernel's own driver",
+	};
+
+	return format("%s, with %s", graph.board ?: "This machine", drivers[graph.driver]);
+}
+
+static const char *size_in_units(uint64_t size)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB" };
+	size_t unit = 0;
+
+	for (; size % 1024 == 0 && unit + 1 < ARRAY_SIZE(units); size /= 1024)
+		unit++;
+	return format("%" PRIu64 " %s", size, units[unit]);
+}
+
+static bool defaults_to(int cpu, const struct component *sink)
+{
+	for_each_component(tracer)
+		if (tracer->cpu == cpu && tracer->default_sink &&
+		    !strcmp(tracer->default_sink, sink->name))
+			return true;
+	return false;
+}
+
+/* Return the CPUs whose default is @sink, as in "0-3,6", or NULL. */
+static char *default_cpus(const struct component *sink)
+{
+	char *list = NULL;
+	int last = -1;
+
+	for_each_component(tracer) {
+		if (tracer->cpu <= last || !defaults_to(tracer->cpu, sink))
+			continue;
+		for (last = tracer->cpu; defaults_to(last + 1, sink);)
+			last++;
+		append(&list, ",", "%d", tracer->cpu);
+		if (last > tracer->cpu)
+			append(&list, "-", "%d", last);
+	}
+	return list;
+}
+
+/* Whether any CPU traces to @component unless it is told otherwise. */
+bool is_default_sink(const struct component *component)
+{
+	return default_cpus(component);
+}
+
+/* Return what there is to say of @component besides its name, or NULL. */
+char *describe(const struct component *component, const char *separator)
+{
+	const char *cpus = is_sink(component) ? default_cpus(component) : NULL;
+	char *text = NULL;
+
+	if (component->cpu >= 0)
+		append(&text, separator, "CPU %d", component->cpu);
+	if (component->size)
+		append(&text, separator, component->kind == KIND_ETR ? "%s for sysfs" : "%s",
+		       size_in_units(component->size));
+	if (cpus)
+		append(&text, separator, "default of CPU%s %s", strpbrk(cpus, ",-") ? "s" : "",
+		       cpus);
+
+	if (component->state == STATE_DISABLED)
+		append(&text, separator, "disabled");
+	else if (component->state == STATE_WAITING)
+		append(&text, separator, "waiting to be probed");
+	else if (component->state == STATE_UNBOUND && graph.driver != DRIVER_NONE)
+		append(&text, separator, "no driver");
+	return text;
+}

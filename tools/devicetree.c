@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The device tree. Anyone may read it, and it is there whichever driver is loaded. */
+#include <dirent.h>
+#include <endian.h>
+#include <string.h>
+
+#include "devicetree.h"
+
+#define BASE	"/sys/firmware/devicetree/base"
+
+static struct dt_node *root, **tail = &root;
+
+static const char *property_of(const struct dt_node *node, const char *name, size_t *size)
+{
+	return read_file(format(BASE "%s/%s", node->path, name), size);
+}
+
+static uint32_t cell_at(const char *value, size_t offset)
+{
+	uint32_t cell;
+
+	memcpy(&cell, value + offset, sizeof(cell));
+	return be32toh(cell);
+}
+
+/* Return the first string of a property, or NULL. */
+const char *dt_string(const struct dt_node *node, const char *property)
+{
+	size_t size;
+
+	return property_of(node, property, &size);
+}
+
+/* Whether @string is among those of a property. */
+bool dt_lists(const struct dt_node *node, const char *property, const char *string)
+{
+	size_t size;
+	const char *value = property_of(node, property, &size);
+
+	for (size_t at = 0; at < size; at += strlen(value + at) + 1)
+		if (!strcmp(value + at, string))
+			return true;
+	return false;
+}
+
+/* Return the first cell of a property, or 0. */
+uint32_t dt_cell(const struct dt_node *node, const char *property)
+{
+	size_t size;
+	const char *value = property_of(node, property, &size);
+
+	return size >= sizeof(uint32_t) ? cell_at(value, 0) : 0;
+}
+
+static const struct dt_node *with_phandle(uint32_t phandle)
+{
+	for (const struct dt_node *node = root; phandle && node; node = node->next)
+		if (node->phandle == phandle)
+			return node;
+	return NULL;
+}
+
+/* Return the node that a property points to, or NULL. */
+const struct dt_node *dt_target(const struct dt_node *node, const char *property)
+{
+	return with_phandle(dt_cell(node, property));
+}
+
+/* Return the first child of @node. Either may be NULL. */
+const struct dt_node *dt_first_child(const struct dt_node *node)
+{
+	return node ? node->child : NULL;
+}
+
+/* Return the child called @name, or NULL. */
+const struct dt_node *dt_child(const struct dt_node *node, const char *name)
+{
+	for_each_dt_child(child, node)
+		if (!strcmp(child->name, name))
+			return child;
+	return NULL;
+}
+
+static struct dt_node *node_of(const char *device)
+{
+	const char *path = resolve("%s/of_node", device);
+
+	if (!path || !starts_with(path, BASE))
+		return NULL;
+	for (struct dt_node *node = root; node; node = node->next)
+		if (!strcmp(node->path, path + strlen(BASE)))
+			return node;
+	return NULL;
+}
+
+/* Return the node of the device with the sysfs directory @device, or NULL. */
+const struct dt_node *dt_node_of(const char *device)
+{
+	return node_of(device);
+}
+
+/* Return @node or the ancestor whose status keeps it from being used, or NULL. */
+const struct dt_node *dt_disabled_by(const struct dt_node *node)
+{
+	for (; node; node = node->parent) {
+		const char *status = dt_string(node, "status");
+
+		if (status && strcmp(status, "okay") && strcmp(status, "ok"))
+			return node;
+	}
+	return NULL;
+}
+
+/* One that is set up early in the boot has no device. Others may be part of their parent's. */
+static bool is_absent(const struct dt_node *supplier)
+{
+	const struct dt_node *node = supplier;
+
+	while (node && !node->device)
+		node = node->parent;
+	return dt_disabled_by(supplier) ||
+	       (node && !dt_lists(node, "compatible", "simple-bus") &&
+		!exists("%s/driver", node->device));
+}
+
+/* Return a supplier of @node that is disabled or has no driver, and its kind in *@supply. */
+const struct dt_node *dt_absent_supplier(const struct dt_node *node, const char **supply)
+{
+	static const struct {
+		const char *property, *cells, *supply;
+	} kinds[] = {
+		{ "power-domains", "#power-domain-cells", "power domain" },
+		{ "clocks", "#clock-cells", "clock" },
+		{ "resets", "#reset-cells", "reset" },
+		{ "iommus", "#iommu-cells", "IOMMU" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		size_t size, at = 0;
+		const char *value = property_of(node, kinds[i].property, &size);
+
+		*supply = kinds[i].supply;
+		while (at + sizeof(uint32_t) <= size) {
+			const struct dt_node *supplier = with_phandle(cell_at(value, at));
+
+			if (!supplier)
+				break;
+			if (is_absent(supplier))
+				return supplier;
+			at += sizeof(uint32_t) * (1UL + dt_cell(supplier, kinds[i].cells));
+		}
+	}
+	return NULL;
+}
+
+static int is_node(const struct dirent *entry)
+{
+	return entry->d_type == DT_DIR && entry->d_name[0] != '.';
+}
+
+static struct dt_node *load_node(struct dt_node *parent, const char *name)
+{
+	struct dt_node *node = allocate(1, sizeof(*node)), **link = &node->child;
+	struct dirent **entries;
+	int count;
+
+	node->path = parent ? format("%s/%s", parent->path, name) : "";
+	node->name = name;
+	node->parent = parent;
+	node->phandle = dt_cell(node, "phandle") ?: dt_cell(node, "linux,phandle");
+	*tail = node;
+	tail = &node->next;
+
+	count = scandir(format(BASE "%s", node->path), &entries, is_node, alphasort);
+	for (int i = 0; i < count; i++) {
+		*link = load_node(node, entries[i]->d_name);
+		link = &(*link)->sibling;
+	}
+	return node;
+}
+
+static void find_devices(const char *bus)
+{
+	for (char **name = list_directory("/sys/bus/%s/devices", bus); *name; name++) {
+		const char *device = format("/sys/bus/%s/devices/%s", bus, *name);
+		struct dt_node *node = node_of(device);
+
+		if (node)
+			node->device = device;
+	}
+}
+
+/* Read the tree, once. Returns its root, or NULL if the machine has none. */
+const struct dt_node *dt_load(void)
+{
+	if (!exists(BASE "/compatible"))
+		return NULL;
+	load_node(NULL, "");
+	find_devices("platform");
+	find_devices("amba");
+	return root;
+}

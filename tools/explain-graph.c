@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Problems that show without tracing: nodes that are missing, off, or without a driver. */
+#include <string.h>
+
+#include "check.h"
+
+static const struct problem *explain_disabled(const struct component *component)
+{
+	const struct dt_node *node = dt_disabled_by(component->node);
+
+	return problem("disabled", node->name, "disabled in the device tree",
+		       "Set status = \"okay\" in the board's tree, and boot with that. A vendor "
+		       "may have disabled it because its firmware locks the block.");
+}
+
+static const struct problem *explain_waiting(const struct component *component)
+{
+	const char *name = component->name, *supply, *reason = deferral_of(component);
+	const struct dt_node *supplier = dt_absent_supplier(component->node, &supply);
+
+	if (supplier && dt_disabled_by(supplier))
+		return problem("waiting", name,
+			       format("waiting for the %s %s, which is disabled", supply,
+				      supplier->path),
+			       "Set status = \"okay\" in that node, and boot with the new tree.");
+	if (supplier)
+		return problem("waiting", name,
+			       format("waiting for the %s %s, which has no driver", supply,
+				      supplier->path),
+			       format("Build or load the kernel's driver for \"%s\".",
+				      dt_string(supplier, "compatible") ?: supplier->name));
+	if (has_no_id(component) && !dt_lists(component->node, "clock-names", "apb_pclk"))
+		return problem("waiting", name, "no clock is named apb_pclk, so the bus cannot probe it",
+			       "Give the node its clocks, and clock-names = \"apb_pclk\".");
+	if (has_no_id(component))
+		return problem("waiting", name, "the bus cannot read its ID registers",
+			       "Check the node's reg, clocks and power-domains, and that firmware "
+			       "leaves the debug blocks on.");
+	return problem("waiting", name,
+		       format("the kernel has put off probing it: %s",
+			      reason && *reason ? reason : "it gives no reason"),
+		       "Load the drivers of its clocks, power domain and IOMMU.");
+}
+
+static const struct problem *explain_unbound(const struct component *component)
+{
+	const struct dt_node *node = component->node;
+	const char *said = klog_about(component);
+	const char *id = node->device ? read_text("%s/id", node->device) : NULL;
+
+	if (said)
+		return problem("no driver", component->name,
+			       format("the driver did not take it: \"%s\"", said), FOR_MESSAGES);
+	if (!node->device)
+		return problem("no driver", component->name, "the kernel made no device for it",
+			       "Check that its parent is a bus with a driver, and that its reg "
+			       "overlaps no other node's.");
+	return problem("no driver", component->name,
+		       format("the driver did not take this \"%s\"%s", dt_string(node, "compatible"),
+			      id ? format(", whose ID is %s", id) : ""),
+		       "See dmesg. cs_etm drives memory-mapped ETMv4s, funnels, replicators and "
+		       "SoC-400 TMCs, and a node with registers must list \"arm,primecell\".");
+}
+
+static const struct problem *explain_component(const struct component *component)
+{
+	switch (component->state) {
+	case STATE_DISABLED:
+		return explain_disabled(component);
+	case STATE_WAITING:
+		return explain_waiting(component);
+	case STATE_UNBOUND:
+		return graph.driver == DRIVER_CS_ETM ? explain_unbound(component) : NULL;
+	default:
+		return NULL;
+	}
+}
+
+static const struct problem *explain_edge(const struct edge *edge)
+{
+	const struct end *from = &edge->from, *to = &edge->to;
+	const char *said = klog_about(from->component) ?: klog_about(to->component);
+
+	return problem("bad tree", from->component->name,
+		       format("the driver rejected the connection to input %u of %s%s", to->port,
+			      to->component->name, said ? format(": \"%s\"", said) : ""),
+		       "Correct the port's number, and make the two endpoints name each other.");
+}
+
+/* Note all that keeps the driver from having @route. Returns the first of it, or NULL. */
+const struct problem *explain_route(const struct route *route)
+{
+	const struct problem *first = NULL;
+
+	for (size_t n = 0; n <= route->length; n++) {
+		const struct problem *found = explain_component(route_component(route, n));
+
+		first = first ?: found;
+	}
+	for (size_t n = 0; !first && graph.driver == DRIVER_CS_ETM && n < route->length; n++)
+		if (!route->edges[n]->connected)
+			first = explain_edge(route->edges[n]);
+	return first;
+}
+
+/* Follow the first outputs from @component, but not for ever. */
+static const struct component *end_of_trail(const struct component *component)
+{
+	for (size_t hops = 0; hops < graph.nr_components; hops++) {
+		const struct component *next = NULL;
+
+		for_each_edge(edge)
+			if (!next && edge->from.component == component)
+				next = edge->to.component;
+		if (!next)
+			return component;
+		component = next;
+	}
+	return NULL;
+}
+
+static const struct problem *explain_no_sink(const struct component *tracer)
+{
+	const struct component *end = end_of_trail(tracer);
+
+	return problem("no sink", tracer->name,
+		       !end ? "its connections in the device tree go round in a circle" :
+		       end == tracer ? "the device tree connects its output to no input" :
+		       format("its connections in the device tree end at %s", end->name),
+		       "Correct the out-ports, so that they lead to an ETR, an ETF or an ETB.");
+}
+
+/* Return what keeps @cpu from every sink, or NULL. @tracer is its own, or NULL. */
+const struct problem *explain_cpu(int cpu, const struct component *tracer)
+{
+	const char *name = format("CPU%d", cpu), *online = read_text(CPUS "/cpu%d/online", cpu);
+	bool reaches_a_sink = false;
+
+	if (!tracer)
+		return problem("no tracer", name, "no tracer in the device tree names it",
+			       "Add the tracer's node, with a cpu property that points to the CPU's.");
+	for_each_component(sink)
+		reaches_a_sink |= is_sink(sink) && route_find(tracer, sink, false).length;
+	if (!reaches_a_sink)
+		return explain_component(tracer) ?: explain_no_sink(tracer);
+	if (online && !strcmp(online, "0"))
+		return problem("offline", name, "offline",
+			       "Leave it out with --cpu, or as root, for each such CPU N:\n"
+			       "echo 1 >" CPUS "/cpuN/online");
+	return NULL;
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Finding the hop where trace stops. Each route that works proves its edges. On
+ * the others the driver can open one port in place of the device tree's, so that
+ * the port which is really wired shows itself by letting the trace through.
+ */
+#include <errno.h>
+
+#include "check.h"
+
+#define FUNNEL_INPUTS		8
+#define REPLICATOR_OUTPUTS	2
+
+/**
+ * struct evidence - what is known of an edge
+ * @proved: trace has crossed it
+ * @miswired: the problem, if it works by another port
+ * @silent: how many unexplained routes cross it
+ */
+static struct evidence {
+	bool proved;
+	const struct problem *miswired;
+	unsigned int silent;
+} *evidence;
+
+static bool may_try_ports;
+
+static struct evidence *evidence_of(const struct edge *edge)
+{
+	return &evidence[edge - graph.edges];
+}
+
+static bool is_silent(const struct cell *cell)
+{
+	return cell->tried && !cell->problem && !cell->trial.decoded;
+}
+
+static void prove(const struct route *route)
+{
+	for (size_t n = 0; n < route->length; n++)
+		evidence_of(route->edges[n])->proved = true;
+}
+
+/* Return the port by which @trial's route works at @hop instead of @wrong, or -1. */
+static int find_port(const struct route *route, unsigned int hop, unsigned int wrong,
+		     unsigned int nr_ports)
+{
+	for (unsigned int port = 0; may_try_ports && port < nr_ports; port++) {
+		struct trial trial = { .route = *route, .hop = hop, .port = port };
+
+		if (port == wrong)
+			continue;
+		trial_run(&trial);
+		if (trial_is_exact(&trial))
+			return port;
+		if (trial.error == EACCES || trial.error == EPERM)
+			may_try_ports = false;
+		if (trial.error)
+			break;
+	}
+	return -1;
+}
+
+/* Try the other ports of the link at @hop: a funnel's inputs, or a replicator's outputs. */
+static const struct problem *try_hop(const struct route *route, unsigned int hop)
+{
+	const struct component *link = route_component(route, hop);
+	bool is_funnel = link->kind == KIND_FUNNEL;
+	const struct edge *edge = route->edges[is_funnel ? hop - 1 : hop];
+	const struct end *end = is_funnel ? &edge->to : &edge->from;
+	const struct end *peer = is_funnel ? &edge->from : &edge->to;
+	int port;
+
+	if ((!is_funnel && link->kind != KIND_REPLICATOR) || evidence_of(edge)->proved)
+		return NULL;
+	port = find_port(route, hop, end->port, is_funnel ? FUNNEL_INPUTS : REPLICATOR_OUTPUTS);
+	if (port < 0)
+		return NULL;
+
+	prove(route);
+	evidence_of(edge)->miswired =
+		problem("miswired", link->name,
+			format("%s is wired to %s %d, but the device tree says %u",
+			       peer->component->name, is_funnel ? "input" : "output", port, end->port),
+			format("Make %s port@%d, with reg = <%d>.",
+			       end->node ? end->node->path : "that port", port, port));
+	return evidence_of(edge)->miswired;
+}
+
+static const struct problem *find_miswiring(const struct route *route)
+{
+	const struct problem *found = NULL;
+
+	for (size_t n = 0; !found && n < route->length; n++)
+		found = evidence_of(route->edges[n])->miswired;
+	for (size_t hop = 1; !found && hop < route->length; hop++)
+		found = try_hop(route, hop);
+	return found;
+}
+
+static const char *name_edge(const struct edge *edge)
+{
+	const struct end *from = &edge->from, *to = &edge->to;
+
+	return format("%s%s to %s%s",
+		      from->component->kind == KIND_REPLICATOR ? format("output %u of ", from->port) : "",
+		      from->component->name,
+		      to->component->kind == KIND_FUNNEL ? format("input %u of ", to->port) : "",
+		      to->component->name);
+}
+
+/* One fault is likelier than many, so blame the unproved edges that most silent routes share. */
+static const char *name_suspects(const struct route *route)
+{
+	unsigned int most = 0;
+	char *names = NULL;
+
+	for (size_t n = 0; n < route->length; n++) {
+		const struct evidence *known = evidence_of(route->edges[n]);
+
+		if (known->proved || known->silent < most)
+			continue;
+		if (known->silent > most)
+			names = NULL;
+		most = known->silent;
+		append(&names, ", or ", "from %s", name_edge(route->edges[n]));
+	}
+	return names;
+}
+
+static const struct problem *blame_hop(const struct trial *trial)
+{
+	const struct route *route = &trial->route;
+	const char *suspects = name_suspects(route);
+	const char *cure = may_try_ports ?
+		"No other port works either. Check those components' clocks and power domains, "
+		"that the tree leaves out no link between them, and the tracer's cpu property." :
+		"Check the port numbers in the device tree. As root, this program finds the right one.";
+
+	if (!suspects)
+		return problem("silent", route_component(route, route->length)->name,
+			       "no trace arrives, though each hop on the way works for another route",
+			       "See dmesg, and check the sink's clocks and power domain.");
+	return problem("silent", NULL, format("No trace gets %s", suspects), cure);
+}
+
+/* Give a problem to each cell that had no trace and has no explanation yet. */
+void explain_silence(struct cell *cells, size_t count)
+{
+	struct cell *cell;
+
+	evidence = allocate(graph.nr_edges, sizeof(*evidence));
+	may_try_ports = trial_can_try_ports();
+	for (cell = cells; cell < cells + count; cell++)
+		if (cell->trial.decoded)
+			prove(&cell->trial.route);
+
+	/* Only one port can be changed at a time, so short routes have the best chance. */
+	for (size_t length = 1; length < graph.nr_components; length++)
+		for (cell = cells; cell < cells + count; cell++)
+			if (is_silent(cell) && cell->trial.route.length == length)
+				cell->problem = find_miswiring(&cell->trial.route);
+
+	for (cell = cells; cell < cells + count; cell++)
+		for (size_t n = 0; is_silent(cell) && n < cell->trial.route.length; n++)
+			evidence_of(cell->trial.route.edges[n])->silent++;
+	for (cell = cells; cell < cells + count; cell++)
+		if (is_silent(cell))
+			cell->problem = blame_hop(&cell->trial);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Problems of the whole system: its firmware, its kernel and its perf. */
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "check.h"
+#include "watchdog.h"
+
+#define NOT_FOUND	127
+#define BUILD_PERF	"Install your distribution's perf if that has OpenCSD, as Debian's " \
+			"linux-perf does, or build one with libopencsd-dev installed:\n" \
+			"make -C tools/perf CORESIGHT=1"
+
+static const char *kernel_release(void)
+{
+	static struct utsname names;
+
+	uname(&names);
+	return names.release;
+}
+
+/* Return whether the firmware describes any tracer. If not, that is a problem. */
+bool check_tree(void)
+{
+	for_each_component(component)
+		if (graph.root && component->kind == KIND_TRACER)
+			return true;
+
+	if (!graph.root)
+		problem("no tree", NULL, "This machine has no device tree, and cs_etm cannot use ACPI",
+			"Boot with a device tree, or use the kernel's own CoreSight driver.");
+	else
+		problem("no nodes", NULL,
+			graph.nr_components ? "The device tree has CoreSight nodes, but no CPU's tracer" :
+					      "The device tree has no CoreSight nodes",
+			"Boot with a tree that describes the tracers, links and sinks. "
+			"bring-up.md in the documentation shows how to write one.");
+	return false;
+}
+
+static void blame_in_tree_driver(void)
+{
+	char *modules = NULL;
+
+	if (!exists("/sys/module/coresight/initstate")) {
+		problem("in-tree", NULL, "The kernel has its own CoreSight driver built in",
+			"Boot a kernel that has CONFIG_CORESIGHT=m, or not set.");
+		return;
+	}
+	for (char **name = list_directory("/sys/module/coresight/holders"); *name; name++)
+		append(&modules, " ", "%s", *name);
+	append(&modules, " ", "coresight");
+	problem("in-tree", NULL, "The kernel's own CoreSight driver is loaded, in place of cs_etm",
+		format("Installing cs_etm keeps it out from the next boot on. For now, as root:\n"
+		       "rmmod %s\nmodprobe cs_etm", modules));
+}
+
+/* Note a problem unless our driver is loaded. */
+void check_driver(void)
+{
+	const char *modules;
+
+	if (graph.driver == DRIVER_IN_TREE)
+		blame_in_tree_driver();
+	if (graph.driver == DRIVER_CS_ETM)
+		return;
+
+	modules = read_text("/lib/modules/%s/modules.dep", kernel_release());
+	if (!modules || !strstr(modules, "/cs_etm.ko"))
+		problem("no module", NULL,
+			format("The cs_etm module is not installed for Linux %s", kernel_release()),
+			"Install this kernel's headers and then cs_etm, as install.md in the "
+			"documentation describes. Then, as root:\nmodprobe cs_etm");
+	else if (graph.driver == DRIVER_NONE)
+		problem("no module", NULL, "The cs_etm module is not loaded",
+			"As root, and see dmesg if it fails:\nmodprobe cs_etm");
+}
+
+/* Return the kernel's configuration, or NULL. */
+static const char *kernel_config(void)
+{
+	const char *config;
+	int status;
+
+	watchdog_step("reading the kernel's configuration");
+	if (exists("/proc/config.gz")) {
+		config = output_of("gzip -dc /proc/config.gz", &status);
+		if (!status)
+			return config;
+	}
+	return read_text("/boot/config-%s", kernel_release());
+}
+
+static void blame_context_ids(const char *evidence)
+{
+	problem("no PIDs", NULL,
+		format("The kernel lacks CONFIG_PID_IN_CONTEXTIDR, %s, so perf cannot tell whose "
+		       "trace is whose", evidence),
+		"Build the kernel with CONFIG_PID_IN_CONTEXTIDR=y. Until then, record with "
+		"--per-thread.");
+}
+
+/* Note a problem if trace does not name its thread. The trace is a better witness than a file. */
+void check_context_ids(const struct cell *cells, size_t count)
+{
+	bool witnessed = false;
+	const char *config;
+
+	for (const struct cell *cell = cells; cell < cells + count; cell++) {
+		const struct trial *trial = &cell->trial;
+
+		if (!trial_is_exact(trial))
+			continue;
+		if (trial->context == CONTEXT_NONE)
+			problem("no PIDs", route_component(&trial->route, 0)->name,
+				"cannot trace context IDs, so perf cannot tell whose trace is whose",
+				"Record with --per-thread.");
+		if (trial->has_thread && trial->thread != (uint32_t)gettid())
+			blame_context_ids("as the context IDs in the trace show");
+		witnessed |= trial->has_thread;
+	}
+
+	config = witnessed ? NULL : kernel_config();
+	if (config && !strstr(config, "\nCONFIG_PID_IN_CONTEXTIDR=y"))
+		blame_context_ids("as its configuration shows");
+}
+
+/* An older perf does not list OpenCSD among its features, and then its libraries tell. */
+static bool lacks_opencsd(const char *features)
+{
+	const char *line = strstr(features, "libopencsd:"), *libraries;
+	int status;
+
+	if (line)
+		return !has_word(format("%.*s", (int)strcspn(line, "\n"), line), "on");
+	libraries = output_of("LD_TRACE_LOADED_OBJECTS=1 perf version", &status);
+	/* Without libm, they are those of a script's shell, or perf is linked statically. */
+	return strstr(libraries, "libm.so") && !strstr(libraries, "libopencsd");
+}
+
+/* Note a problem unless the perf on the PATH can decode trace. */
+void check_perf(void)
+{
+	const char *output;
+	int status;
+
+	watchdog_step("running perf version");
+	output = output_of("perf version --build-options", &status);
+	if (status == NOT_FOUND && !strstr(output, "librar"))
+		problem("no perf", NULL, "There is no perf on the PATH", BUILD_PERF);
+	else if (status)
+		problem("no perf", NULL,
+			format("perf does not run: \"%.*s\"", (int)strcspn(output, "\n"), output),
+			BUILD_PERF);
+	else if (lacks_opencsd(output))
+		problem("no OpenCSD", NULL,
+			"perf was built without OpenCSD, so it can record trace but not decode it",
+			BUILD_PERF);
+}

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's log, where the driver gives its reasons. Most systems keep it from users. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syslog.h>
+#include <unistd.h>
+
+#include "trial.h"
+
+#define PREFIX		"cs_etm: "
+#define RECORD_SIZE	8192
+/* More than a log holds, so that a kernel that never stops printing cannot keep us. */
+#define MAX_RECORDS	(1 << 18)
+
+static int log_fd(void)
+{
+	static bool opened;
+	static int fd;
+
+	if (!opened)
+		fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	opened = true;
+	return fd;
+}
+
+/* Whether we may read it. If not, it seems empty. */
+bool klog_is_readable(void)
+{
+	return log_fd() >= 0;
+}
+
+/* Return the next line that the kernel itself wrote and that has @part in it, or NULL. */
+static const char *next_with(const char *part)
+{
+	char record[RECORD_SIZE], *text;
+
+	for (int i = 0; i < MAX_RECORDS; i++) {
+		ssize_t size = read(log_fd(), record, sizeof(record) - 1);
+
+		if (size < 0 && errno == EPIPE)
+			continue;
+		if (size <= 0)
+			break;
+		record[size] = '\0';
+		record[strcspn(record, "\n")] = '\0';
+		text = strchr(record, ';');
+		if (text && !LOG_FAC(atoi(record)) && strstr(text, part))
+			return format("%s", text + 1);
+	}
+	return NULL;
+}
+
+/* Pass over all that is there now. */
+void klog_skip(void)
+{
+	lseek(log_fd(), 0, SEEK_END);
+}
+
+/* Return the driver's next line, without its prefix, or NULL. */
+const char *klog_next(void)
+{
+	const char *line;
+
+	while ((line = next_with(PREFIX)))
+		if (starts_with(line, PREFIX))
+			return line + strlen(PREFIX);
+	return NULL;
+}
+
+/* Return the first line since the boot in which the driver names the node of @component. */
+const char *klog_about(const struct component *component)
+{
+	const struct dt_node *node = component->node;
+	const char *line;
+
+	lseek(log_fd(), 0, SEEK_SET);
+	while (node && (line = next_with("cs_etm")))
+		if (has_word(line, node->name) ||
+		    (node->device && has_word(line, basename(node->device))))
+			return line;
+	return NULL;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line. */
+#include <err.h>
+#include <getopt.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check.h"
+#include "topology.h"
+#include "watchdog.h"
+
+static const char usage[] =
+	"usage: cs-etm check [--cpu LIST] [--sink NAME] [--verbose]\n"
+	"       cs-etm topology [--dot | --json]\n"
+	"       cs-etm stats\n"
+	"\n"
+	"  check     trace from each CPU to each sink, and explain what fails\n"
+	"  topology  show the trace components and how they are connected\n"
+	"  stats     show each sink's bytes and gaps\n"
+	"\n"
+	"The exit status is 0 if all is well, 1 if check found trace but also problems,\n"
+	"2 if there is no trace, and 3 after any other error. See cs-etm(1).\n";
+
+static cpu_set_t *cpus;
+static const char *sink;
+static void (*print_topology)(void) = print_tree;
+
+static enum status run_check(void)
+{
+	return check(cpus, sink);
+}
+
+static enum status run_topology(void)
+{
+	print_topology();
+	return STATUS_OK;
+}
+
+static const struct command {
+	const char *name;
+	enum status (*run)(void);
+	const char *letters;
+	struct option options[5];
+} commands[] = {
+	{ "check", run_check, "+:hC:s:v", {
+		{ "help", no_argument, NULL, 'h' },
+		{ "cpu", required_argument, NULL, 'C' },
+		{ "sink", required_argument, NULL, 's' },
+		{ "verbose", no_argument, NULL, 'v' },
+	} },
+	{ "topology", run_topology, "+:h", {
+		{ "help", no_argument, NULL, 'h' },
+		{ "dot", no_argument, NULL, 'd' },
+		{ "json", no_argument, NULL, 'j' },
+	} },
+	{ "stats", print_stats, "+:h", {
+		{ "help", no_argument, NULL, 'h' },
+	} },
+};
+
+static void help(void)
+{
+	fputs(usage, stdout);
+	exit(STATUS_OK);
+}
+
+static const struct command *find_command(const char *name)
+{
+	if (!strcmp(name, "-h") || !strcmp(name, "--help") || !strcmp(name, "help"))
+		help();
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(name, commands[i].name))
+			return &commands[i];
+	errx(STATUS_ERROR, "unknown command '%s': there are check, topology and stats", name);
+}
+
+static void take_option(int letter, const char *word)
+{
+	switch (letter) {
+	case 'C':
+		cpus = allocate(1, sizeof(*cpus));
+		if (!parse_cpus(optarg, cpus))
+			errx(STATUS_ERROR, "'%s' is not a list of CPUs, such as 0-3,6", optarg);
+		break;
+	case 's':
+		sink = optarg;
+		break;
+	case 'v':
+		verbose = true;
+		break;
+	case 'd':
+	case 'j':
+		if (print_topology != print_tree)
+			errx(STATUS_ERROR, "give only one of --dot and --json");
+		print_topology = letter == 'd' ? print_dot : print_json;
+		break;
+	case 'h':
+		help();
+		break;
+	case ':':
+		errx(STATUS_ERROR, "%s needs a value", word);
+	default:
+		errx(STATUS_ERROR, "unknown option '%s': see cs-etm --help", word);
+	}
+}
+
+static void parse_options(const struct command *command, int argc, char **argv)
+{
+	for (;;) {
+		const char *word = argv[optind];
+		int letter = getopt_long(argc, argv, command->letters, command->options, NULL);
+
+		if (letter < 0)
+			break;
+		take_option(letter, word);
+	}
+	if (optind < argc)
+		errx(STATUS_ERROR, "unexpected argument '%s': see cs-etm --help", argv[optind]);
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *command;
+
+	if (argc < 2) {
+		fputs(usage, stderr);
+		return STATUS_ERROR;
+	}
+	setlocale(LC_CTYPE, "");
+	command = find_command(argv[1]);
+	parse_options(command, argc - 1, argv + 1);
+
+	watchdog_start();
+	graph_load();
+	return command->run();
+}

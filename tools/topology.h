@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Showing the graph, and the sinks' counters. */
+#ifndef TOPOLOGY_H
+#define TOPOLOGY_H
+
+#include "graph.h"
+
+/* describe.c */
+const char *describe_machine(void);
+char *describe(const struct component *component, const char *separator);
+bool is_default_sink(const struct component *component);
+
+void print_tree(void);
+void print_dot(void);
+void print_json(void);
+enum status print_stats(void);
+
+/* stats.c */
+const char *gap_cause(const char *counter);
+const char *gap_cure(const char *counter);
+
+#endif

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The graph as text: each end of the line, with all that feeds it indented below. */
+#include <langinfo.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "topology.h"
+
+enum { BRANCH, LAST_BRANCH, STEM, NR_STROKES };
+
+static const char *const ascii[NR_STROKES] = { "|-", "`-", "| " };
+static const char *const unicode[NR_STROKES] = { "├─", "└─", "│ " };
+
+struct row {
+	const char *label, *node, *notes;
+};
+
+static const char *const *strokes;
+static struct row *rows;
+static size_t nr_rows;
+static bool *shown;
+
+/* Each character takes one column, however many bytes it has in UTF-8. */
+static int columns_of(const char *text)
+{
+	int columns = 0;
+
+	for (; *text; text++)
+		columns += (*text & 0xc0) != 0x80;
+	return columns;
+}
+
+static size_t count_inputs(const struct component *component)
+{
+	size_t count = 0;
+
+	for_each_edge(edge)
+		count += edge->to.component == component;
+	return count;
+}
+
+static bool has_outputs(const struct component *component)
+{
+	for_each_edge(edge)
+		if (edge->from.component == component)
+			return true;
+	return false;
+}
+
+static void add_row(const char *label, const char *node, const char *notes)
+{
+	rows = grow(rows, nr_rows + 1, sizeof(*rows));
+	rows[nr_rows++] = (struct row){ label, node, notes };
+}
+
+/* A funnel's input goes before the name of what feeds it, and a replicator's output after. */
+static const char *label_of(const struct edge *edge)
+{
+	const struct end *from = &edge->from, *to = &edge->to;
+
+	return format("%s %s%s", to->component->kind == KIND_FUNNEL ? format("%u", to->port) : "",
+		      from->component->name,
+		      from->component->kind == KIND_REPLICATOR ? format(":%u", from->port) : "");
+}
+
+static void add_branch(const struct component *component, const char *label, const char *indent)
+{
+	const struct dt_node *node = component->state == STATE_READY ? component->node : NULL;
+	size_t inputs = count_inputs(component);
+
+	if (shown[component - graph.components]) {
+		add_row(label, node ? node->name : "", "as above");
+		return;
+	}
+	shown[component - graph.components] = true;
+	add_row(label, node ? node->name : "", describe(component, ", "));
+
+	for_each_edge(edge) {
+		if (edge->to.component != component)
+			continue;
+		inputs--;
+		add_branch(edge->from.component,
+			   format("%s%s%s", indent, strokes[inputs ? BRANCH : LAST_BRANCH],
+				  label_of(edge)),
+			   format("%s%s ", indent, inputs ? strokes[STEM] : "  "));
+	}
+}
+
+static void print_rows(void)
+{
+	int label_width = 0, node_width = 0;
+
+	for (const struct row *row = rows; row < rows + nr_rows; row++) {
+		if (columns_of(row->label) > label_width)
+			label_width = columns_of(row->label);
+		node_width = widen(node_width, row->node);
+	}
+	for (const struct row *row = rows; row < rows + nr_rows; row++) {
+		int gap = label_width - columns_of(row->label) + 2;
+
+		printf("%s", row->label);
+		if (row->notes)
+			printf("%*s%-*s%s", gap, "", node_width ? node_width + 2 : 0, row->node,
+			       row->notes);
+		else if (*row->node)
+			printf("%*s%s", gap, "", row->node);
+		putchar('\n');
+	}
+}
+
+static void print_live_paths(void)
+{
+	char *paths = NULL;
+
+	for_each_component(tracer) {
+		char *names = format("%s", tracer->live_path ?: ""), *path = NULL;
+
+		while (tracer->live_path && names)
+			append(&path, " > ", "%s", strsep(&names, " "));
+		if (path)
+			append(&paths, "\n", "  %s", path);
+	}
+	if (paths)
+		printf("\nLive paths:\n%s\n", paths);
+	else if (graph.driver == DRIVER_CS_ETM)
+		puts("\nNo path is live.");
+}
+
+/* Print the graph for a terminal. */
+void print_tree(void)
+{
+	printf("%s\n\n", describe_machine());
+	if (!graph.nr_components) {
+		puts("There are no trace components: cs-etm check says more.");
+		return;
+	}
+
+	strokes = strcmp(nl_langinfo(CODESET), "UTF-8") ? ascii : unicode;
+	shown = allocate(graph.nr_components, sizeof(*shown));
+	for_each_component(component)
+		if (!has_outputs(component))
+			add_branch(component, component->name, "");
+	/* What is left leads only into a cycle. */
+	for_each_component(component)
+		if (!shown[component - graph.components])
+			add_branch(component, component->name, "");
+	print_rows();
+	print_live_paths();
+}

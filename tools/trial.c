@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Recording the workload. The event is for our own thread, in user space and on
+ * one CPU, which takes no more privilege than perf record -e cs_etm//u does.
+ */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "trial.h"
+#include "watchdog.h"
+
+/* Large enough for an ETR to write into it directly, as it does for perf. */
+#define AUX_SIZE	(512UL << 10)
+#define RECORDS_SIZE	(16UL << 10)
+#define MAX_COUNTERS	32
+/* Time for a line to reach the terminal, in case the board then locks up. */
+#define SETTLE_US	20000
+
+struct aux_record {
+	struct perf_event_header header;
+	uint64_t offset, size, flags;
+};
+
+bool verbose;
+
+/* Put @value where the PMU's format file @name says, such as "config2:0-31". */
+static bool set_field(struct perf_event_attr *attr, const char *name, uint64_t value)
+{
+	const char *text = read_text(PMU "/format/%s", name) ?: "";
+	const char *colon = strchr(text, ':');
+	__u64 *word = starts_with(text, "config:") ? &attr->config :
+		      starts_with(text, "config1:") ? &attr->config1 :
+		      starts_with(text, "config2:") ? &attr->config2 : NULL;
+
+#ifdef PERF_ATTR_SIZE_VER8
+	if (starts_with(text, "config3:"))
+		word = &attr->config3;
+#endif
+	if (word)
+		*word |= value << (atoi(colon + 1) & 63);
+	return word;
+}
+
+/* Whether the driver can open a port other than the device tree's. */
+bool trial_can_try_ports(void)
+{
+	struct perf_event_attr attr = {};
+
+	return set_field(&attr, "try_hop", 0) && set_field(&attr, "try_port", 0);
+}
+
+static enum context kernel_context(void)
+{
+	const char *el2 = read_text(PMU "/format/contextid2");
+
+	return el2 && !strcmp(el2, read_text(PMU "/format/contextid") ?: "") ? CONTEXT_EL2 :
+									       CONTEXT_EL1;
+}
+
+static const struct component *sink_of(const struct trial *trial)
+{
+	return route_component(&trial->route, trial->route.length);
+}
+
+static int open_event(struct trial *trial, int cpu, enum context context)
+{
+	struct perf_event_attr attr = {
+		.type = read_number(PMU "/type"),
+		.size = sizeof(attr),
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+
+	trial->context = context;
+	set_field(&attr, "contextid", context != CONTEXT_NONE);
+	set_field(&attr, "sinkid", read_number(PMU "/sinks/%s", sink_of(trial)->name));
+	if (trial->hop) {
+		set_field(&attr, "try_hop", trial->hop);
+		set_field(&attr, "try_port", trial->port);
+	}
+	return syscall(SYS_perf_event_open, &attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Nothing is marked as read, so neither ring wraps. */
+static void decode_records(struct trial *trial, const struct workload *workload,
+			   const struct perf_event_mmap_page *page, const uint8_t *aux)
+{
+	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+	struct decoder *decoder = decoder_create(trial, workload);
+	const struct aux_record *record;
+
+	for (uint64_t at = 0; at < head; at += record->header.size) {
+		record = (const void *)page + page->data_offset + at;
+		if (record->header.type != PERF_RECORD_AUX)
+			continue;
+		if (record->flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL))
+			trial->gap = true;
+		trial->bytes += record->size;
+		if (record->offset + record->size <= AUX_SIZE)
+			decoder_feed(decoder, aux + record->offset, record->size);
+	}
+	decoder_destroy(decoder);
+}
+
+/* These return 0, or the errno of the trial's stage. */
+static int trace(struct trial *trial, int fd, const struct perf_event_mmap_page *page,
+		 const uint8_t *aux)
+{
+	static struct workload workload;
+
+	workload_prepare(&workload);
+	trial->expected = workload.length;
+	trial->stage = STAGE_ENABLE;
+	if (ioctl(fd, PERF_EVENT_IOC_ENABLE, 0))
+		return errno;
+	workload_run(&workload);
+	if (ioctl(fd, PERF_EVENT_IOC_DISABLE, 0))
+		return errno;
+	trial->stage = STAGE_DONE;
+	decode_records(trial, &workload, page, aux);
+	return 0;
+}
+
+static int map_and_trace(struct trial *trial, int fd)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE);
+	size_t size = page_size + (page_size > RECORDS_SIZE ? page_size : RECORDS_SIZE);
+	struct perf_event_mmap_page *page;
+	void *aux;
+	int error;
+
+	trial->stage = STAGE_MAP;
+	page = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED)
+		return errno;
+	page->aux_offset = size;
+	page->aux_size = AUX_SIZE;
+	aux = mmap(NULL, AUX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, size);
+	if (aux == MAP_FAILED) {
+		error = errno;
+	} else {
+		error = trace(trial, fd, page, aux);
+		munmap(aux, AUX_SIZE);
+	}
+	munmap(page, size);
+	return error;
+}
+
+static int record(struct trial *trial, int cpu)
+{
+	cpu_set_t set;
+	int fd, error;
+
+	trial->stage = STAGE_PIN;
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		return errno;
+
+	trial->stage = STAGE_OPEN;
+	fd = open_event(trial, cpu, kernel_context());
+	if (fd < 0 && errno == EOPNOTSUPP) {
+		klog_skip();
+		fd = open_event(trial, cpu, CONTEXT_NONE);
+	}
+	if (fd < 0)
+		return errno;
+	error = map_and_trace(trial, fd);
+	close(fd);
+	return error;
+}
+
+/* Note in @trial a gap counter of its sink that is no longer as in @counts, and update those. */
+static void compare_counters(struct trial *trial, uint64_t counts[MAX_COUNTERS])
+{
+	const char *stats = format(DEVICES "/%s/stats", sink_of(trial)->name);
+	char **names = list_directory("%s", stats);
+
+	for (size_t i = 0; i < MAX_COUNTERS && names[i]; i++) {
+		uint64_t count;
+
+		if (!starts_with(names[i], "gaps_"))
+			continue;
+		count = read_number("%s/%s", stats, names[i]);
+		if (trial->gap && count != counts[i])
+			trial->gap_counter = names[i];
+		counts[i] = count;
+	}
+}
+
+/* A line is another recording's if it names components, and none of this route. */
+static bool concerns(const char *line, const struct route *route)
+{
+	for (size_t n = 0; n <= route->length; n++)
+		if (has_word(line, route_component(route, n)->name))
+			return true;
+	for_each_component(component)
+		if (has_word(line, component->name))
+			return false;
+	return true;
+}
+
+/* The driver does not repeat a refusal's reason to the same process. */
+static const char *reason_for(const struct trial *trial)
+{
+	static const char *last;
+	static int last_error;
+	const char *line;
+
+	while ((line = klog_next()) && !concerns(line, &trial->route))
+		;
+	if (!trial->error)
+		return line;
+	if (line) {
+		last = line;
+		last_error = trial->error;
+	}
+	return trial->error == last_error && concerns(last, &trial->route) ? last : NULL;
+}
+
+/* Whether the trace is all that the workload executed, and nothing else. */
+bool trial_is_exact(const struct trial *trial)
+{
+	return trial->stage == STAGE_DONE && trial->matched == trial->expected &&
+	       trial->decoded == trial->expected;
+}
+
+static void announce(const struct trial *trial, int cpu)
+{
+	char *title = format("CPU%d to %s", cpu, sink_of(trial)->name);
+
+	if (trial->hop)
+		append(&title, ", ", "by port %u of %s", trial->port,
+		       route_component(&trial->route, trial->hop)->name);
+	watchdog_step(format("tracing %s", title));
+	if (!verbose)
+		return;
+	printf("%s: ", title);
+	fflush(stdout);
+	usleep(SETTLE_US);
+}
+
+/* Record, decode and compare. It leaves the program on the tracer's CPU. */
+void trial_run(struct trial *trial)
+{
+	int cpu = route_component(&trial->route, 0)->cpu;
+	uint64_t counts[MAX_COUNTERS] = {};
+
+	announce(trial, cpu);
+	compare_counters(trial, counts);
+	klog_skip();
+	trial->error = record(trial, cpu);
+	if (trial->gap)
+		compare_counters(trial, counts);
+	trial->said = reason_for(trial);
+
+	if (verbose && trial->error)
+		puts(strerror(trial->error));
+	else if (verbose)
+		printf("%zu bytes, %zu of %zu instructions%s\n", trial->bytes, trial->matched,
+		       trial->expected, trial->gap ? ", a gap" : "");
+}

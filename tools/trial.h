@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One recording of the workload, from one CPU to one sink. */
+#ifndef TRIAL_H
+#define TRIAL_H
+
+#include "graph.h"
+#include "workload.h"
+
+/* How far a trial came. */
+enum stage { STAGE_PIN, STAGE_OPEN, STAGE_MAP, STAGE_ENABLE, STAGE_DONE };
+
+enum context { CONTEXT_NONE, CONTEXT_EL1, CONTEXT_EL2 };
+
+/**
+ * struct trial - a recording, and what came of it
+ * @route: set by the caller
+ * @hop: set by the caller: the link that is to open @port instead of its own, or 0
+ * @port: see @hop
+ * @stage: the one that failed, or STAGE_DONE
+ * @error: its errno
+ * @context: which register the tracer was to report
+ * @bytes: of trace
+ * @gap: the driver flagged a loss
+ * @gap_counter: the file in the sink's stats that counted it, or NULL
+ * @expected: instructions that the workload executed
+ * @decoded: instructions of the workload that are in the trace
+ * @matched: how many of those are right, before the first that is not
+ * @has_thread: the trace says which thread ran the workload
+ * @thread: what it says
+ * @said: the driver's line in the kernel's log about a failure, or NULL
+ */
+struct trial {
+	struct route route;
+	unsigned int hop;
+	unsigned int port;
+
+	enum stage stage;
+	int error;
+	enum context context;
+	size_t bytes;
+	bool gap;
+	const char *gap_counter;
+	size_t expected;
+	size_t decoded;
+	size_t matched;
+	bool has_thread;
+	uint32_t thread;
+	const char *said;
+};
+
+/* trial.c */
+extern bool verbose;
+bool trial_can_try_ports(void);
+void trial_run(struct trial *trial);
+bool trial_is_exact(const struct trial *trial);
+
+/* decode.c */
+struct decoder;
+struct decoder *decoder_create(struct trial *trial, const struct workload *workload);
+void decoder_feed(struct decoder *decoder, const uint8_t *data, size_t size);
+void decoder_destroy(struct decoder *decoder);
+
+/* klog.c */
+bool klog_is_readable(void);
+void klog_skip(void);
+const char *klog_next(void);
+const char *klog_about(const struct component *component);
+
+#endif
