@@ -56,17 +56,20 @@ static int next_compatible(const void *fdt, int node, const char *compatible)
     return node;
 }
 
-static ObjectClass *cpu_class(const void *fdt, int node)
+/* -cpu beats the tree. A Cortex-A53 stands in for a core that QEMU lacks. */
+static ObjectClass *cpu_class(VBoardState *s, const void *fdt, int node)
 {
     const char *compatible = fdt_getprop(fdt, node, "compatible", NULL);
     ObjectClass *class = NULL;
 
-    if (compatible && g_str_has_prefix(compatible, "arm,")) {
+    if (MACHINE(s)->cpu_type) {
+        class = object_class_by_name(MACHINE(s)->cpu_type);
+    } else if (compatible && g_str_has_prefix(compatible, "arm,")) {
         class = cpu_class_by_name(TYPE_ARM_CPU, compatible + strlen("arm,"));
     }
-    if (!class || !object_class_dynamic_cast(class, TYPE_AARCH64_CPU)) {
-        error_report("device tree: %s is no 64-bit CPU that QEMU knows",
-                     fdt_get_name(fdt, node, NULL));
+    class = class ?: cpu_class_by_name(TYPE_ARM_CPU, "cortex-a53");
+    if (!object_class_dynamic_cast(class, TYPE_AARCH64_CPU)) {
+        error_report("%s is no 64-bit CPU", object_class_get_name(class));
         exit(1);
     }
     return class;
@@ -114,7 +117,7 @@ static void create_cpus(VBoardState *s, const void *fdt)
     }
     for (unsigned i = 0; i < nodes->len; i++) {
         create_cpu(s, fdt, g_array_index(nodes, int, i),
-                   cpu_class(fdt, g_array_index(nodes, int, 0)));
+                   cpu_class(s, fdt, g_array_index(nodes, int, 0)));
     }
 }
 
@@ -197,6 +200,9 @@ static void create_devices(VBoardState *s, const void *fdt)
     FOR_EACH_COMPATIBLE(node, fdt, "arm,scmi-smc") {
         coresight_create_scmi(trace, fdt, node);
     }
+    FOR_EACH_COMPATIBLE(node, fdt, "arm,smmu-v2") {
+        coresight_create_smmu(trace, coresight_fdt_address(fdt, node, 0));
+    }
     FOR_EACH_COMPATIBLE(node, fdt, "arm,pl031") {
         sysbus_create_simple("pl031", coresight_fdt_address(fdt, node, 0),
                              interrupt_of(s, fdt, node));
@@ -257,7 +263,6 @@ static void vboard_class_init(ObjectClass *klass, void *data)
     mc->desc = "Board with CoreSight trace, built from a device tree";
     mc->init = vboard_init;
     mc->max_cpus = MAX_CPUS;
-    mc->default_cpu_type = ARM_CPU_TYPE_NAME("cortex-a53");
     mc->default_ram_id = "vboard.ram";
     mc->default_ram_size = 2 * GiB;
     mc->minimum_page_bits = 12;

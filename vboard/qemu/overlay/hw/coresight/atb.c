@@ -4,7 +4,7 @@
  * Bytes travel in bursts under the ID of their source. A burst moves only as
  * far as there is room for it, which is how back-pressure reaches a tracer.
  * An output that leads nowhere discards, and one that leads to a component
- * without its power or a clock stalls.
+ * without its power or a clock stalls. So does a loop.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,15 +12,29 @@
 #include "qemu/osdep.h"
 #include "component.h"
 
+static bool carries(const CSLink *link, uint8_t id)
+{
+    CSComponent *source = link->source;
+
+    return link->peer && (!link->filtered ||
+                          (source && source->class->trace_id &&
+                           source->class->trace_id(source) == id));
+}
+
 size_t cs_room(CSComponent *c, unsigned port, uint8_t id)
 {
     CSLink *link = &c->out[port];
+    size_t room = 0;
 
-    if (!link->peer) {
+    if (!carries(link, id)) {
         return SIZE_MAX;
     }
-    return cs_passes_trace(link->peer) ?
-           link->peer->class->room(link->peer, link->port, id) : 0;
+    c->asking = true;
+    if (cs_passes_trace(link->peer) && !link->peer->asking) {
+        room = link->peer->class->room(link->peer, link->port, id);
+    }
+    c->asking = false;
+    return room;
 }
 
 void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
@@ -29,7 +43,7 @@ void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
     CSLink *link = &c->out[port];
 
     c->system->transfers++;
-    if (link->peer) {
+    if (carries(link, id)) {
         link->peer->bytes += len;
         link->peer->class->accept(link->peer, link->port, id, data, len);
     } else {
@@ -57,8 +71,13 @@ size_t cs_offer(CSComponent *c, uint8_t id, const uint8_t *data, size_t len)
 bool cs_flush_input(CSComponent *c, unsigned port)
 {
     CSComponent *peer = c->in[port].peer;
+    bool done;
 
-    return !peer || !peer->class->flush || peer->class->flush(peer);
+    c->flushing = true;
+    done = !peer || !peer->class->flush || peer->flushing ||
+           peer->class->flush(peer);
+    c->flushing = false;
+    return done;
 }
 
 void cs_retry_stalled(CSSystem *system)

@@ -32,12 +32,10 @@ REG32(PIDR3, 0xfec)
 REG32(CIDR0, 0xff0)
 REG32(CIDR3, 0xffc)
 
-#define BLOCK_SIZE_BYTES 0x1000
 #define UNLOCK_KEY 0xc5acce55
 #define CLAIM_TAGS 0xf
 #define AUTH_ENABLED_BITS 0x55
 #define COMPONENT_ID 0xb105900d
-#define DESIGNER_ARM 0xbb000
 #define DESIGNER_ARM_CONTINUATION 4
 
 uint32_t cs_junk(CSComponent *c)
@@ -76,8 +74,11 @@ uint32_t cs_claim_tags(CSComponent *c)
 
 static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
 {
-    uint32_t pid = c->revision << 20 | DESIGNER_ARM | c->part;
+    uint32_t pid = c->revision << 20 | c->designer << 12 | c->part;
 
+    if (c->anonymous && offset >= A_PIDR4) {
+        return true;
+    }
     switch (offset) {
     case A_ITCTRL:
         *value = 0;
@@ -113,7 +114,8 @@ static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
         *value = c->devtype;
         break;
     case A_PIDR4 ... A_PIDR7:
-        *value = offset == A_PIDR4 ? DESIGNER_ARM_CONTINUATION : 0;
+        *value = offset == A_PIDR4 && c->designer == CS_DESIGNER_ARM ?
+                 DESIGNER_ARM_CONTINUATION : 0;
         break;
     case A_PIDR0 ... A_PIDR3:
         *value = extract32(pid, (offset - A_PIDR0) * 2, 8);
@@ -271,7 +273,7 @@ static void component_realize(DeviceState *dev, Error **errp)
         /* The execution recorder knows a tracer by the name of this region. */
         memory_region_init_io(&c->iomem, OBJECT(c), &component_ops, c,
                               object_get_typename(OBJECT(c)),
-                              BLOCK_SIZE_BYTES);
+                              CS_BLOCK_SIZE);
         sysbus_init_mmio(SYS_BUS_DEVICE(c), &c->iomem);
     }
 }

@@ -20,14 +20,17 @@
 #define TYPE_CS_COMPONENT "coresight-component"
 #define TYPE_CS_ETM "coresight-etm"
 #define TYPE_CS_FUNNEL "coresight-funnel"
+#define TYPE_CS_PASSIVE "coresight-passive"
 #define TYPE_CS_REPLICATOR "coresight-replicator"
-#define TYPE_CS_STM "coresight-stm"
 #define TYPE_CS_TMC "coresight-tmc"
 #define TYPE_CS_TPIU "coresight-tpiu"
 
 OBJECT_DECLARE_TYPE(CSComponent, CSComponentClass, CS_COMPONENT)
 
-#define CS_INPUTS 8
+#define CS_BLOCK_SIZE 0x1000
+#define CS_DESIGNER_ARM 0xbb
+
+#define CS_INPUTS 32
 #define CS_OUTPUTS 2
 
 /* Trace IDs from here on, and 0, belong to no source. */
@@ -48,10 +51,13 @@ typedef enum CSFault {
     CS_FAULTS
 } CSFault;
 
+typedef struct CSSmmu CSSmmu;
+
 struct CSSystem {
     QemuMutex lock;
     GPtrArray *components;
     GRand *junk;
+    CSSmmu *smmu;
 
     unsigned settle;            /* accesses for which a status bit lags */
     bool funnel_stall;          /* a closed port stalls; else it discards */
@@ -71,6 +77,8 @@ struct CSSystem {
 typedef struct CSLink {
     CSComponent *peer;
     unsigned port;              /* the peer's */
+    bool filtered;              /* an output that passes only @source */
+    CSComponent *source;
 } CSLink;
 
 struct CSComponent {
@@ -81,9 +89,16 @@ struct CSComponent {
     MemoryRegion iomem;
     char *name;
     bool is_static;             /* it has no registers */
+    bool anonymous;             /* its PIDRs and CIDRs read as zero */
+    int node;                   /* while the machine is being built */
+    unsigned inputs;
+    unsigned outputs;
+    bool asking;                /* for room downstream */
+    bool flushing;              /* its inputs */
     CSLink in[CS_INPUTS];
     CSLink out[CS_OUTPUTS];
 
+    uint32_t designer;
     uint32_t part;
     uint32_t revision;
     uint32_t devarch;
@@ -114,10 +129,7 @@ struct CSComponent {
 struct CSComponentClass {
     SysBusDeviceClass parent_class;
 
-    unsigned inputs;
-    unsigned outputs;
-
-    /* Set the IDs and sizes from @node. Runs once, with only the BQL. */
+    /* Set the IDs, ports and sizes from @node. Runs once, with the BQL. */
     void (*configure)(CSComponent *c, const void *fdt, int node);
     void (*reset)(CSComponent *c);
 
@@ -131,6 +143,8 @@ struct CSComponentClass {
     bool (*mainline_skips_unlock)(hwaddr offset);
     /* Optional: whether it is making or capturing trace. */
     bool (*running)(CSComponent *c);
+    /* For a source: the ID under which it sends. */
+    uint8_t (*trace_id)(CSComponent *c);
     /* Optional: a register access has ended, so time has passed. */
     void (*tick)(CSComponent *c);
 
@@ -179,6 +193,12 @@ bool cs_passes_trace(CSComponent *c);
 /* Switch what has that SCMI ID. These also need the BQL. */
 void cs_switch_domain(CSSystem *system, unsigned domain, bool on);
 void cs_switch_clock(CSSystem *system, unsigned clock, bool on);
+
+/* smmu.c */
+
+/* Translate @address for @stream, up to a 4 KiB boundary. False on a fault. */
+bool cs_smmu_translate(CSSmmu *s, unsigned stream, uint64_t *address,
+                       bool write);
 
 /* fault.c */
 
@@ -231,7 +251,15 @@ void cs_mainline_violation(CSComponent *c, const char *format, ...)
 void cs_report(CSComponent *c, GString *out, const char *name,
                const char *format, ...) G_GNUC_PRINTF(4, 5);
 
+/* fdt-graph.c */
+
+/* Connect all the components. Runs once, with only the BQL. */
+void cs_fdt_connect(CSSystem *system, const void *fdt);
+
 /* fdt.c: for configure methods */
+
+/* Return the node of the CPU that the tracer @node is built into, or -1. */
+int cs_fdt_traced_cpu(const void *fdt, int node);
 
 /* Return the one-cell property @name of @node, or @fallback without it. */
 uint32_t cs_fdt_cell(const void *fdt, int node, const char *name,

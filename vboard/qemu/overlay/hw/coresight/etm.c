@@ -460,16 +460,21 @@ static bool etm_write(CSComponent *c, hwaddr offset, uint32_t value)
     }
 }
 
+static uint8_t etm_trace_id(CSComponent *c)
+{
+    CSEtm *s = etm(c);
+
+    return test_bit(R_TRCTRACEIDR, s->programmed) ? s->regs[R_TRCTRACEIDR] : 0;
+}
+
 static void etm_describe(CSComponent *c, GString *out)
 {
     CSEtm *s = etm(c);
-    bool has_id = test_bit(R_TRCTRACEIDR, s->programmed);
 
     cs_report(c, out, "cpu", "%d", CPU(s->cpu)->cpu_index);
     cs_report(c, out, "enabled", "%d", is_on(s));
     cs_report(c, out, "state", "%s", state_names[s->state]);
-    cs_report(c, out, "trace-id", "0x%02x",
-              has_id ? s->regs[R_TRCTRACEIDR] : 0);
+    cs_report(c, out, "trace-id", "0x%02x", etm_trace_id(c));
     cs_report(c, out, "powered", "%d", has_power(s));
     cs_report(c, out, "power-request", "%d", s->power_up);
     cs_report(c, out, "os-lock", "%d", s->os_lock);
@@ -493,7 +498,7 @@ static void attach_cpu(CSEtm *s, const void *fdt, int node, int cpu)
     s->unit.power_down = on_power_down;
     s->cpu = arm_trace_attach(coresight_fdt_address(fdt, cpu, 0), &s->unit);
     if (!s->cpu) {
-        cs_fdt_error(fdt, node, "its CPU is missing or has another tracer");
+        cs_fdt_error(fdt, node, "its CPU is not under /cpus");
     }
 }
 
@@ -514,14 +519,13 @@ static void set_id(CSEtm *s, const void *fdt, int node, unsigned n,
 
 static void etm_configure(CSComponent *c, const void *fdt, int node)
 {
-    int cpu = fdt_node_offset_by_phandle(fdt, cs_fdt_cell(fdt, node, "cpu", 0));
+    int cpu = cs_fdt_traced_cpu(fdt, node);
     CSEtm *s = etm(c);
-    int i = 0;
+    int i = ARRAY_SIZE(cores) - 1;
 
-    while (fdt_node_check_compatible(fdt, cpu, cores[i].compatible)) {
-        if (++i == ARRAY_SIZE(cores)) {
-            cs_fdt_error(fdt, node, "cpu is no Cortex-A53, A57 or A72");
-        }
+    /* A core that is not listed gets the first one's tracer. */
+    while (i && fdt_node_check_compatible(fdt, cpu, cores[i].compatible)) {
+        i--;
     }
     attach_cpu(s, fdt, node, cpu);
     s->ignores_power_up = fdt_getprop(fdt, node, "vboard,ignores-power-up",
@@ -530,6 +534,7 @@ static void etm_configure(CSComponent *c, const void *fdt, int node)
 
     c->possible_faults = BIT(CS_FAULT_FORBIDDEN) | BIT(CS_FAULT_DEAD) |
                          BIT(CS_FAULT_OVERFLOW) | BIT(CS_FAULT_STUCK_IDLE);
+    c->outputs = 1;
     c->part = cores[i].part;
     c->revision = cores[i].revision;
     c->devarch = 0x47704a13;
@@ -553,7 +558,6 @@ static void etm_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
 
-    class->outputs = 1;
     class->configure = etm_configure;
     class->reset = etm_reset;
     class->read = etm_read;
@@ -562,6 +566,7 @@ static void etm_class_init(ObjectClass *klass, void *data)
     class->wide = etm_wide;
     class->mainline_skips_unlock = etm_mainline_skips_unlock;
     class->running = etm_running;
+    class->trace_id = etm_trace_id;
     class->tick = etm_tick;
     class->flush = etm_flush;
     class->retry = etm_retry;

@@ -6,6 +6,7 @@
 
 #include "qemu/osdep.h"
 #include <libfdt.h>
+#include "exec/address-spaces.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
 #include "component.h"
@@ -16,14 +17,13 @@
 static const struct {
     const char *compatible;
     const char *type;
-    bool is_static;
 } bindings[] = {
-    { "arm,coresight-etm4x", TYPE_CS_ETM },
     { "arm,coresight-dynamic-funnel", TYPE_CS_FUNNEL },
-    { "arm,coresight-static-funnel", TYPE_CS_FUNNEL, true },
+    { "arm,coresight-static-funnel", TYPE_CS_FUNNEL },
     { "arm,coresight-dynamic-replicator", TYPE_CS_REPLICATOR },
-    { "arm,coresight-static-replicator", TYPE_CS_REPLICATOR, true },
-    { "arm,coresight-stm", TYPE_CS_STM },
+    { "arm,coresight-static-replicator", TYPE_CS_REPLICATOR },
+    { "arm,coresight-funnel", TYPE_CS_FUNNEL },
+    { "arm,coresight-replicator", TYPE_CS_REPLICATOR },
     { "arm,coresight-tmc", TYPE_CS_TMC },
     { "arm,coresight-tpiu", TYPE_CS_TPIU },
 };
@@ -70,91 +70,115 @@ bool coresight_fdt_enabled(const void *fdt, int node)
     return !status || !strcmp(status, "okay") || !strcmp(status, "ok");
 }
 
-static CSComponent *create_component(CSSystem *system, Object *parent,
-                                     const void *fdt, int node)
+int cs_fdt_traced_cpu(const void *fdt, int node)
 {
-    for (int i = 0; i < ARRAY_SIZE(bindings); i++) {
-        CSComponent *c;
+    uint32_t phandle = cs_fdt_cell(fdt, node, "vboard,cpu",
+                                   cs_fdt_cell(fdt, node, "cpu", 0));
+    int cpu = fdt_node_offset_by_phandle(fdt, phandle);
 
-        if (fdt_node_check_compatible(fdt, node, bindings[i].compatible)) {
+    return g_strcmp0(fdt_getprop(fdt, cpu, "device_type", NULL), "cpu") ? -1
+                                                                        : cpu;
+}
+
+static bool is_compatible(const void *fdt, int node, const char *compatible)
+{
+    return !fdt_node_check_compatible(fdt, node, compatible);
+}
+
+/* A tracer whose CPU is not to be had belongs to a core that never runs. */
+static const char *tracer_type(CSSystem *system, const void *fdt, int node)
+{
+    int cpu = cs_fdt_traced_cpu(fdt, node);
+
+    for (unsigned i = 0; cpu >= 0 && i < system->components->len; i++) {
+        CSComponent *c = g_ptr_array_index(system->components, i);
+
+        if (object_dynamic_cast(OBJECT(c), TYPE_CS_ETM) &&
+            cs_fdt_traced_cpu(fdt, c->node) == cpu) {
+            return TYPE_CS_PASSIVE;
+        }
+    }
+    return cpu < 0 ? TYPE_CS_PASSIVE : TYPE_CS_ETM;
+}
+
+/* Return the type of @node, or NULL if it is no part of the trace system. */
+static const char *type_of(CSSystem *system, const void *fdt, int node)
+{
+    const char *first = fdt_getprop(fdt, node, "compatible", NULL);
+
+    for (int i = 0; i < ARRAY_SIZE(bindings); i++) {
+        if (is_compatible(fdt, node, bindings[i].compatible)) {
+            return bindings[i].type;
+        }
+    }
+    if (is_compatible(fdt, node, "arm,coresight-etm4x") ||
+        !g_strcmp0(first, "arm,primecell")) {
+        /* No tracer has inputs, but one shipped tree calls a funnel so. */
+        return fdt_subnode_offset(fdt, node, "in-ports") >= 0 ?
+               TYPE_CS_FUNNEL : tracer_type(system, fdt, node);
+    }
+    return first && strstr(first, ",coresight-") ? TYPE_CS_PASSIVE : NULL;
+}
+
+/* The bus looks for the IDs at the end of reg, so a larger block repeats. */
+static void map_component(CSComponent *c, const void *fdt, int node)
+{
+    int parent = fdt_parent_offset(fdt, node), len;
+    int cells = fdt_address_cells(fdt, parent) + fdt_size_cells(fdt, parent);
+    const fdt32_t *reg = fdt_getprop(fdt, node, "reg", &len);
+    hwaddr base = coresight_fdt_address(fdt, node, 0);
+    uint32_t size = len >= cells * 4 ? ldl_be_p(reg + cells - 1) : 0;
+
+    sysbus_mmio_map(SYS_BUS_DEVICE(c), 0, base);
+    if (size >= 2 * CS_BLOCK_SIZE) {
+        MemoryRegion *alias = g_new(MemoryRegion, 1);
+
+        memory_region_init_alias(alias, OBJECT(c), "alias", &c->iomem, 0,
+                                 CS_BLOCK_SIZE);
+        memory_region_add_subregion(get_system_memory(),
+                                    base + size - CS_BLOCK_SIZE, alias);
+    }
+}
+
+static void create_component(CSSystem *system, Object *parent, const void *fdt,
+                             int node, const char *type)
+{
+    CSComponent *c = CS_COMPONENT(qdev_new(type));
+
+    c->class = CS_COMPONENT_GET_CLASS(c);
+    c->system = system;
+    c->node = node;
+    c->name = g_strdup(fdt_get_name(fdt, node, NULL));
+    c->is_static = !is_compatible(fdt, node, "arm,primecell");
+    c->anonymous = fdt_getprop(fdt, node, "arm,primecell-periphid", NULL);
+    c->designer = CS_DESIGNER_ARM;
+    c->class->configure(c, fdt, node);
+    cs_configure_supply(c, fdt, node);
+    object_property_add_child(parent, "coresight[*]", OBJECT(c));
+    sysbus_realize_and_unref(SYS_BUS_DEVICE(c), &error_fatal);
+    if (!c->is_static) {
+        map_component(c, fdt, node);
+    }
+    g_ptr_array_add(system->components, c);
+}
+
+static void create_components(CSSystem *system, Object *parent, const void *fdt,
+                              int bus)
+{
+    int node;
+
+    fdt_for_each_subnode(node, fdt, bus) {
+        const char *type = type_of(system, fdt, node);
+
+        if (!coresight_fdt_enabled(fdt, node)) {
             continue;
         }
-        c = CS_COMPONENT(qdev_new(bindings[i].type));
-        c->class = CS_COMPONENT_GET_CLASS(c);
-        c->system = system;
-        c->name = g_strdup(fdt_get_name(fdt, node, NULL));
-        c->is_static = bindings[i].is_static;
-        c->class->configure(c, fdt, node);
-        cs_configure_supply(c, fdt, node);
-        object_property_add_child(parent, "coresight[*]", OBJECT(c));
-        sysbus_realize_and_unref(SYS_BUS_DEVICE(c), &error_fatal);
-        if (!c->is_static) {
-            sysbus_mmio_map(SYS_BUS_DEVICE(c), 0,
-                            coresight_fdt_address(fdt, node, 0));
-        }
-        g_ptr_array_add(system->components, c);
-        return c;
-    }
-    return NULL;
-}
-
-/* Return the number that @port has in the silicon, whatever its reg claims. */
-static unsigned wired_number(const void *fdt, int port)
-{
-    return cs_fdt_cell(fdt, port, "vboard,wired-as",
-                       cs_fdt_cell(fdt, port, "reg", 0));
-}
-
-/* Connect output @port of @from to the input that its endpoint names. */
-static void connect_port(GHashTable *by_node, const void *fdt,
-                         CSComponent *from, int port)
-{
-    int endpoint = fdt_first_subnode(fdt, port);
-    int remote, remote_port, remote_ports;
-    unsigned output, input;
-    CSComponent *to;
-
-    if (endpoint < 0 || !fdt_getprop(fdt, endpoint, "remote-endpoint", NULL)) {
-        return;
-    }
-    remote = fdt_node_offset_by_phandle(
-        fdt, cs_fdt_cell(fdt, endpoint, "remote-endpoint", 0));
-    remote_port = fdt_parent_offset(fdt, remote);
-    remote_ports = fdt_parent_offset(fdt, remote_port);
-    if (remote_ports < 0 ||
-        strcmp(fdt_get_name(fdt, remote_ports, NULL), "in-ports")) {
-        cs_fdt_error(fdt, endpoint, "remote-endpoint is not an input");
-    }
-    to = g_hash_table_lookup(
-        by_node, GINT_TO_POINTER(fdt_parent_offset(fdt, remote_ports)));
-    if (!to) {
-        return;
-    }
-
-    output = wired_number(fdt, port);
-    input = wired_number(fdt, remote_port);
-    if (output >= from->class->outputs || from->out[output].peer) {
-        cs_fdt_error(fdt, port, "no such output, or it is connected twice");
-    }
-    if (input >= to->class->inputs || to->in[input].peer) {
-        cs_fdt_error(fdt, remote_port,
-                     "no such input, or it is connected twice");
-    }
-    from->out[output] = (CSLink) { to, input };
-    to->in[input] = (CSLink) { from, output };
-}
-
-/* A path with more hops than there are components has gone round in a loop. */
-static bool runs_deeper(CSComponent *c, unsigned hops)
-{
-    for (int i = 0; i < CS_OUTPUTS; i++) {
-        CSComponent *next = c->out[i].peer;
-
-        if (next && (!hops || runs_deeper(next, hops - 1))) {
-            return true;
+        if (type) {
+            create_component(system, parent, fdt, node, type);
+        } else {
+            create_components(system, parent, fdt, node);
         }
     }
-    return false;
 }
 
 static CSSystem *create_system(const char *violations, bool tolerate_mainline)
@@ -179,29 +203,9 @@ static CSSystem *create_system(const char *violations, bool tolerate_mainline)
 CSSystem *coresight_create(Object *parent, const void *fdt,
                            const char *violations, bool tolerate_mainline)
 {
-    g_autoptr(GHashTable) by_node = g_hash_table_new(NULL, NULL);
     CSSystem *system = create_system(violations, tolerate_mainline);
-    int node, port;
 
-    for (node = 0; node >= 0; node = fdt_next_node(fdt, node, NULL)) {
-        if (coresight_fdt_enabled(fdt, node)) {
-            g_hash_table_insert(by_node, GINT_TO_POINTER(node),
-                                create_component(system, parent, fdt, node));
-        }
-    }
-    for (node = 0; node >= 0; node = fdt_next_node(fdt, node, NULL)) {
-        CSComponent *c = g_hash_table_lookup(by_node, GINT_TO_POINTER(node));
-        int ports = fdt_subnode_offset(fdt, node, "out-ports");
-
-        if (!c || ports < 0) {
-            continue;
-        }
-        fdt_for_each_subnode(port, fdt, ports) {
-            connect_port(by_node, fdt, c, port);
-        }
-        if (runs_deeper(c, system->components->len)) {
-            cs_fdt_error(fdt, node, "its output leads back to it");
-        }
-    }
+    create_components(system, parent, fdt, 0);
+    cs_fdt_connect(system, fdt);
     return system;
 }

@@ -38,7 +38,7 @@ static CSFunnel *funnel(CSComponent *c)
 
 static unsigned open_ports(CSComponent *c)
 {
-    return c->is_static ? R_CONTROL_PORTS_MASK
+    return c->is_static ? UINT32_MAX
                         : FIELD_EX32(funnel(c)->control, CONTROL, PORTS);
 }
 
@@ -64,7 +64,7 @@ static bool funnel_flush(CSComponent *c)
 {
     bool done = true;
 
-    for (unsigned port = 0; port < CS_INPUTS; port++) {
+    for (unsigned port = 0; port < c->inputs; port++) {
         if (open_ports(c) & BIT(port)) {
             done &= cs_flush_input(c, port);
         }
@@ -126,15 +126,15 @@ static void funnel_configure(CSComponent *c, const void *fdt, int node)
     c->part = 0x908;
     c->revision = 2;
     c->devtype = 0x12;
-    c->devid = 0x30 | CS_INPUTS;
+    c->devid = 0x30 | R_CONTROL_PORTS_LENGTH;
+    c->inputs = c->is_static ? CS_INPUTS : R_CONTROL_PORTS_LENGTH;
+    c->outputs = 1;
 }
 
 static void funnel_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
 
-    class->inputs = CS_INPUTS;
-    class->outputs = 1;
     class->configure = funnel_configure;
     class->reset = funnel_reset;
     class->read = funnel_read;

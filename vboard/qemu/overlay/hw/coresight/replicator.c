@@ -101,7 +101,8 @@ static void replicator_configure(CSComponent *c, const void *fdt, int node)
     c->part = 0x909;
     c->revision = 1;
     c->devtype = 0x22;
-    c->devid = CS_OUTPUTS;
+    c->devid = c->outputs = CS_OUTPUTS;
+    c->inputs = 1;
     c->forgets_with_clock = fdt_getprop(fdt, node,
                                         "qcom,replicator-loses-context", NULL);
 }
@@ -110,8 +111,6 @@ static void replicator_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
 
-    class->inputs = 1;
-    class->outputs = CS_OUTPUTS;
     class->configure = replicator_configure;
     class->reset = replicator_reset;
     class->read = replicator_read;

@@ -52,40 +52,34 @@ bool cs_passes_trace(CSComponent *c)
            !(c->clocks & c->system->clocks_off);
 }
 
-static void check_at_rest(CSComponent *c, const char *what)
+/* Act on the loss of the @domains and the @clocks, which are masks. */
+static void switch_off(CSSystem *system, uint32_t domains, uint32_t clocks)
 {
-    if (c->class->running && c->class->running(c)) {
-        cs_violation(c, "%s switched off while it was running", what);
+    for (unsigned i = 0; i < system->components->len; i++) {
+        CSComponent *c = g_ptr_array_index(system->components, i);
+        bool loses_power = c->domain & domains;
+
+        if ((loses_power || (c->clocks & clocks)) &&
+            c->class->running && c->class->running(c)) {
+            cs_violation(c, "%s switched off while it was running",
+                         loses_power ? "power domain" : "clock");
+        }
+        c->domain_losses += loses_power;
+        if (loses_power || ((c->bus_clock & clocks) && c->forgets_with_clock)) {
+            cs_reset(c);
+        }
     }
+    cs_retry_stalled(system);
 }
 
 void cs_switch_domain(CSSystem *system, unsigned domain, bool on)
 {
     system->domains_off = deposit32(system->domains_off, domain, 1, !on);
-    for (unsigned i = 0; !on && i < system->components->len; i++) {
-        CSComponent *c = g_ptr_array_index(system->components, i);
-
-        if (c->domain & BIT(domain)) {
-            check_at_rest(c, "power domain");
-            c->domain_losses++;
-            cs_reset(c);
-        }
-    }
-    cs_retry_stalled(system);
+    switch_off(system, on ? 0 : BIT(domain), 0);
 }
 
 void cs_switch_clock(CSSystem *system, unsigned clock, bool on)
 {
     system->clocks_off = deposit32(system->clocks_off, clock, 1, !on);
-    for (unsigned i = 0; !on && i < system->components->len; i++) {
-        CSComponent *c = g_ptr_array_index(system->components, i);
-
-        if (c->clocks & BIT(clock)) {
-            check_at_rest(c, "clock");
-        }
-        if ((c->bus_clock & BIT(clock)) && c->forgets_with_clock) {
-            cs_reset(c);
-        }
-    }
-    cs_retry_stalled(system);
+    switch_off(system, 0, on ? 0 : BIT(clock));
 }

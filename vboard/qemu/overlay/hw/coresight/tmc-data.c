@@ -32,8 +32,10 @@ static void memory_error(CSTmc *s)
     }
 }
 
+/* The access must not cross a page. */
 static bool dma(CSTmc *s, uint64_t address, void *data, size_t len, bool write)
 {
+    CSSmmu *smmu = s->stream < 0 ? NULL : s->parent_obj.system->smmu;
     hwaddr offset, span = len;
     MemoryRegion *mr;
 
@@ -42,6 +44,12 @@ static bool dma(CSTmc *s, uint64_t address, void *data, size_t len, bool write)
         memory_error(s);
     }
     if (s->memory_error) {
+        return false;
+    }
+    if (smmu && !cs_smmu_translate(smmu, s->stream, &address, write)) {
+        cs_violation(&s->parent_obj, "DMA %s that the SMMU forbids",
+                     write ? "write" : "read");
+        memory_error(s);
         return false;
     }
     RCU_READ_LOCK_GUARD();
@@ -157,6 +165,7 @@ static void write_pending(CSTmc *s)
     while (done < s->pending_len) {
         size_t len = MIN(s->pending_len - done, contiguous(s, &s->write));
 
+        len = MIN(len, SG_PAGE - s->write.address % SG_PAGE);
         if (s->kind != TMC_ETR) {
             memcpy(s->ram + s->write.address, s->pending + done, len);
         } else if (!dma(s, s->write.address, s->pending + done, len, true)) {

@@ -1,5 +1,5 @@
 /*
- * Arm CoreSight Trace Memory Controller: shared by its two halves
+ * Arm CoreSight Trace Memory Controller: shared by its files
  *
  * The functions run on a CPU's thread and need the system lock.
  *
@@ -14,6 +14,43 @@
 #include "formatter.h"
 
 OBJECT_DECLARE_SIMPLE_TYPE(CSTmc, CS_TMC)
+
+REG32(RSZ, 0x004)
+    FIELD(RSZ, WORDS, 0, 31)
+REG32(STS, 0x00c)
+    FIELD(STS, FULL, 0, 1)
+    FIELD(STS, TMCREADY, 2, 1)
+    FIELD(STS, FTEMPTY, 3, 1)
+    FIELD(STS, EMPTY, 4, 1)
+    FIELD(STS, MEMERR, 5, 1)
+REG32(RRD, 0x010)
+REG32(RRP, 0x014)
+REG32(RWP, 0x018)
+REG32(TRG, 0x01c)
+REG32(CTL, 0x020)
+    FIELD(CTL, TRACECAPTEN, 0, 1)
+REG32(MODE, 0x028)
+    FIELD(MODE, MODE, 0, 2)
+REG32(LBUFLEVEL, 0x02c)
+REG32(CBUFLEVEL, 0x030)
+REG32(BUFWM, 0x034)
+REG32(RRPHI, 0x038)
+REG32(RWPHI, 0x03c)
+REG32(AXICTL, 0x110)
+    FIELD(AXICTL, SCATTERGATHER, 7, 1)
+REG32(DBALO, 0x118)
+REG32(DBAHI, 0x11c)
+REG32(FFSR, 0x300)
+    FIELD(FFSR, FLINPROG, 0, 1)
+    FIELD(FFSR, FTSTOPPED, 1, 1)
+REG32(FFCR, 0x304)
+    FIELD(FFCR, ENFT, 0, 1)
+    FIELD(FFCR, ENTI, 1, 1)
+    FIELD(FFCR, FLUSHMAN, 6, 1)
+    FIELD(FFCR, STOPONFL, 12, 1)
+    FIELD(FFCR, DRAINBUFFER, 14, 1)
+REG32(PSCR, 0x308)
+    FIELD(PSCR, PSCOUNT, 0, 5)
 
 /* The values of DEVID.CONFIGTYPE and of MODE. */
 typedef enum { TMC_ETB, TMC_ETR, TMC_ETF } TMCKind;
@@ -42,6 +79,7 @@ struct CSTmc {
 
     TMCKind kind;
     uint8_t *ram;               /* ETB and ETF */
+    int stream;                 /* an ETR's at the SMMU, or -1 */
 
     /* Registers */
     uint64_t size;              /* RSZ, in bytes */
@@ -77,6 +115,18 @@ struct CSTmc {
     unsigned burst_left;
 };
 
+extern const char *const tmc_state_names[];
+
+/* Return the name of the setting at @offset, or its bit in @programmed. */
+const char *tmc_setting_name(hwaddr offset);
+unsigned tmc_setting_bit(hwaddr offset);
+
+/* Write a register that is for Disabled only. False: @offset is not one. */
+bool tmc_write_setting(CSTmc *s, hwaddr offset, uint32_t value);
+
+/* Return whether a capture can begin with these settings, or report why not. */
+bool tmc_check_settings(CSTmc *s);
+
 /* Begin a capture with the programmed settings. */
 void tmc_data_start(CSTmc *s);
 
@@ -96,6 +146,8 @@ uint64_t tmc_data_level(CSTmc *s);
 uint32_t tmc_data_read(CSTmc *s);
 
 /* The component methods of the same names. */
+void tmc_configure(CSComponent *c, const void *fdt, int node);
+void tmc_reset(CSComponent *c);
 size_t tmc_room(CSComponent *c, unsigned port, uint8_t id);
 void tmc_accept(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
                 size_t len);

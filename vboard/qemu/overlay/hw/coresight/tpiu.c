@@ -136,13 +136,13 @@ static void tpiu_configure(CSComponent *c, const void *fdt, int node)
     c->revision = 4;
     c->devtype = 0x11;
     c->devid = 0xa0;
+    c->inputs = 1;
 }
 
 static void tpiu_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
 
-    class->inputs = 1;
     class->configure = tpiu_configure;
     class->reset = tpiu_reset;
     class->read = tpiu_read;

@@ -22,6 +22,9 @@ CSSystem *coresight_create(Object *parent, const void *fdt,
 /* Map the device that vboard-ctl talks to at @base. Needs the BQL. */
 void coresight_create_control(CSSystem *system, hwaddr base);
 
+/* Map the SMMU of the ETRs that have "iommus" at @base. Needs the BQL. */
+void coresight_create_smmu(CSSystem *system, hwaddr base);
+
 /* Serve the SCMI channel that @node describes. Needs the BQL. */
 void coresight_create_scmi(CSSystem *system, const void *fdt, int node);
 
