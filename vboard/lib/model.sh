@@ -138,19 +138,24 @@ make_dtb() {
 	{
 		echo "/include/ \"$1\""
 		(($2 == 1)) || echo "/ { timer { clock-frequency = <$(($2 * 50000000))>; }; };"
-	} | dtc -I dts -O dtb -i "$top/dts" -o board.dtb -
+	} | dtc "${@:3}" -I dts -O dtb -i "$top/dts" -o board.dtb -
 }
 
-# need_dtb BOARD [SLOWDOWN]: a name from dts/, or the path of a .dts file.
+# need_dtb BOARD [SLOWDOWN]: a name from dts/, or the path of a .dts file or of a real board's DTB.
 need_dtb() {
-	local boards=("$top"/dts/*.dts) source=$top/dts/$1.dts
+	local boards=("$top"/dts/*.dts) source=$top/dts/$1.dts real=''
 
 	boards=("${boards[@]##*/}")
-	[[ $1 != *.dts ]] || source=$(realpath -m "$1")
+	if [[ $1 == *.dts ]]; then
+		source=$(realpath -m "$1")
+	elif [[ ! -f $source && (-f $1 || $1 == *.dtb) ]]; then
+		source=$top/vboard/graft/base.dts real=$1
+	fi
 	[[ -f $source ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
 	need_tools
-	dtb=$(cached dtb "the device tree of $1" "$tools $(digest dts) $(sha256sum <"$source")" \
-		make_dtb "$source" "${2-1}")/board.dtb
+	dtb=$(cached dtb "the device tree of ${source##*/}" "$tools $(digest dts) $(sha256sum <"$source")" \
+		make_dtb "$source" "${2-1}" ${real:+--symbols})/board.dtb
+	[[ -z $real ]] || graft_dtb "$real"
 }
 
 # need_machine BOARD DRIVER ICOUNT VIOLATIONS: set $machine to the command that
@@ -166,6 +171,10 @@ need_machine() {
 	cpus=$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')
 	[[ $2 != mainline ]] || options+=,tolerate-mainline=on
 	machine=("$qemu" -M "$options" -dtb "$dtb" -smp "$cpus" -m 2G -rtc clock=vm -plugin "$plugin")
+	if [[ $kernel_name == *-16k ]]; then
+		say "the CPUs are Cortex-A55s, which have 16 KiB pages"
+		machine+=(-cpu cortex-a55)
+	fi
 	if (($3)); then
 		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -seed 1)
 	else

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Grafting a real board's CPUs and trace graph onto the virtual board's tree. */
+
+#ifndef GRAFT_H
+#define GRAFT_H
+
+#include <libfdt.h>
+#include <stdbool.h>
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+
+/* The virtual board's tree, the real one, and the one being written from start to end. */
+extern const void *base, *real;
+extern void *out;
+
+/* util.c */
+
+/* Say what is wrong with the real tree, or with its @node if that is not negative, and exit. */
+_Noreturn void refuse(int node, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Exit if @result, from a libfdt function that writes, is an error. */
+void check(int result);
+
+/* Whether @node of the real tree has the property, or the child, @name. */
+bool has_property(int node, const char *name);
+bool has_child(int node, const char *name);
+
+/* Return the phandle of the node of the base tree that has @label. */
+uint32_t base_phandle(const char *label);
+
+enum topic { CORES, MOVED, CLOCKS, DOMAINS, IOMMUS, IDLE, DROPPED, TMCS, NR_TOPICS };
+
+/* Note for the user that something was changed: what, once each, or else just how often. */
+void note(enum topic topic, const char *what);
+void count(enum topic topic);
+void print_notes(void);
+
+/* address.c */
+
+/* Keep other blocks from being moved onto the registers of @node of the real tree. */
+void reserve_addresses(int node);
+
+/* Write the reg of @node, for parents that do not translate, moving what has to move. */
+void write_reg(int node);
+
+/* supply.c: write the property of @node in terms of the virtual board's own providers. */
+void write_clocks(int node);
+void write_power_domains(int node);
+void write_iommus(int node);
+
+/* nodes.c: write the children of the root that come from the real tree. */
+void write_cpus(void);
+void write_trace_nodes(void);
+
+/* Copy @node of the base tree, with all that is under it. */
+void copy_base_node(int node);
+
+#endif

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which nodes are taken from the real tree, and what becomes of each property. */
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "graft.h"
+
+#define TMC_RAM_SIZE	0x10000
+
+static const char *const phandles[] = {
+	"phandle", "linux,phandle", "remote-endpoint", "filter-source", "cpu", "vboard,cpu",
+	"arm,cs-dev-assoc", NULL
+};
+
+/* They name parts of the SoC that the virtual board lacks, and Linux would wait for those. */
+static const char *const foreign[] = {
+	"access-controller*", "assigned-clock*", "interconnect*", "interrupt*", "memory-region*",
+	"nvmem-cell*", "pinctrl-*", "required-opps", "reset-names", "resets", "*-supply", NULL
+};
+
+static const char *const cpu_properties[] = {
+	"device_type", "compatible", "reg", "phandle", "linux,phandle", "vboard,*", NULL
+};
+
+static const char *const bus_properties[] = { "#address-cells", "#size-cells", "status", NULL };
+static const char *const modelled_cores[] = { "arm,cortex-a5[37]", "arm,cortex-a72", NULL };
+
+static const char *const old_cores[] = {
+	"arm,cortex-a[5789]", "arm,cortex-a1[257]", "qcom,krait", "qcom,scorpion", NULL
+};
+
+static const char *const trace_parts[] = {
+	"*,coresight-*", "arm,embedded-trace-extension", "arm,trace-buffer-extension", NULL
+};
+
+static const char *const dma_properties[] = {
+	"iommus", "arm,scatter-gather", "arm,buffer-size", "arm,max-burst-size", NULL
+};
+
+static bool matches(const char *name, const char *const *patterns)
+{
+	while (*patterns && fnmatch(*patterns, name, 0))
+		patterns++;
+	return *patterns;
+}
+
+static const char *first_compatible(int node)
+{
+	return fdt_stringlist_get(real, node, "compatible", 0, NULL) ?: "none";
+}
+
+void copy_base_node(int node)
+{
+	int at, len;
+
+	check(fdt_begin_node(out, fdt_get_name(base, node, NULL)));
+	fdt_for_each_property_offset(at, base, node) {
+		const char *name;
+		const void *value = fdt_getprop_by_offset(base, at, &name, &len);
+
+		check(fdt_property(out, name, value, len));
+	}
+	fdt_for_each_subnode(at, base, node)
+		copy_base_node(at);
+	check(fdt_end_node(out));
+}
+
+/* The real tree's phandles are put after those of the base. */
+static void copy_property(const char *name, const void *value, int len)
+{
+	uint32_t last;
+
+	if (len == 4 && matches(name, phandles)) {
+		check(fdt_find_max_phandle(base, &last));
+		check(fdt_property_u32(out, name, fdt32_ld(value) + last));
+	} else {
+		check(fdt_property(out, name, value, len));
+	}
+}
+
+static void begin_with_only(int node, const char *const *wanted)
+{
+	int at, len;
+
+	check(fdt_begin_node(out, fdt_get_name(real, node, NULL)));
+	fdt_for_each_property_offset(at, real, node) {
+		const char *name;
+		const void *value = fdt_getprop_by_offset(real, at, &name, &len);
+
+		if (matches(name, wanted))
+			copy_property(name, value, len);
+	}
+}
+
+static void write_cpu(int node)
+{
+	const char *core = first_compatible(node);
+
+	if (matches(core, old_cores))
+		refuse(node, "%s is a 32-bit core, and the virtual board has none", core);
+	if (!matches(core, modelled_cores))
+		note(CORES, core);
+
+	begin_with_only(node, cpu_properties);
+	check(fdt_property_string(out, "enable-method", "psci"));
+	if (has_property(node, "cpu-idle-states") || has_property(node, "power-domains")) {
+		check(fdt_property_u32(out, "cpu-idle-states", base_phandle("cpu_off")));
+		count(IDLE);
+	}
+	check(fdt_end_node(out));
+}
+
+void write_cpus(void)
+{
+	int cpus = fdt_path_offset(real, "/cpus"), node;
+	unsigned int nr_cpus = 0;
+
+	if (cpus < 0)
+		refuse(-1, "it has no /cpus, so it is not the whole tree of a board");
+	begin_with_only(cpus, bus_properties);
+	copy_base_node(fdt_path_offset(base, "/cpus/idle-states"));
+	fdt_for_each_subnode(node, real, cpus) {
+		if (!fdt_stringlist_search(real, node, "device_type", "cpu")) {
+			write_cpu(node);
+			nr_cpus++;
+		}
+	}
+	if (!nr_cpus)
+		refuse(cpus, "there is no CPU in it");
+	check(fdt_end_node(out));
+}
+
+/* Only its DEVID can tell, so go by what the tree gives away. */
+static const char *guess_tmc(int node)
+{
+	const char *name = fdt_get_name(real, node, NULL);
+
+	for (const char *const *property = dma_properties; *property; property++)
+		if (has_property(node, *property))
+			return "etr";
+	if (strstr(name, "etr"))
+		return "etr";
+	return strstr(name, "etf") || has_child(node, "out-ports") ? "etf" : "etb";
+}
+
+static void describe_tmc(int node)
+{
+	const char *kind = guess_tmc(node);
+	bool has_ram = strcmp(kind, "etr");
+	char text[100];
+
+	check(fdt_property_string(out, "vboard,configuration", kind));
+	if (has_ram)
+		check(fdt_property_u32(out, "vboard,ram-size", TMC_RAM_SIZE));
+	snprintf(text, sizeof(text), "%s %s%s", fdt_get_name(real, node, NULL), kind,
+		 has_ram ? " of 64 KiB" : "");
+	note(TMCS, text);
+}
+
+static void write_part(int node, bool is_component)
+{
+	int at, len;
+
+	check(fdt_begin_node(out, fdt_get_name(real, node, NULL)));
+	fdt_for_each_property_offset(at, real, node) {
+		const char *name;
+		const void *value = fdt_getprop_by_offset(real, at, &name, &len);
+
+		if (is_component && !strcmp(name, "reg"))
+			write_reg(node);
+		else if (!strcmp(name, "clocks"))
+			write_clocks(node);
+		else if (!strcmp(name, "power-domains"))
+			write_power_domains(node);
+		else if (!strcmp(name, "iommus"))
+			write_iommus(node);
+		else if (matches(name, foreign))
+			note(DROPPED, name);
+		else
+			copy_property(name, value, len);
+	}
+	if (!fdt_node_check_compatible(real, node, "arm,coresight-tmc") &&
+	    !has_property(node, "vboard,configuration"))
+		describe_tmc(node);
+	fdt_for_each_subnode(at, real, node)
+		write_part(at, false);
+	check(fdt_end_node(out));
+}
+
+static bool has_ports(int node)
+{
+	return has_child(node, "in-ports") || has_child(node, "out-ports");
+}
+
+static bool is_component(int node)
+{
+	return has_ports(node) || matches(first_compatible(node), trace_parts);
+}
+
+static bool is_in_graph(int node)
+{
+	return has_ports(node) ||
+	       (is_component(node) && (has_child(node, "ports") || has_child(node, "port")));
+}
+
+static bool any_below(int parent, bool (*test)(int node))
+{
+	int node;
+
+	fdt_for_each_subnode(node, real, parent)
+		if (test(node) || any_below(node, test))
+			return true;
+	return false;
+}
+
+static void reserve_below(int bus)
+{
+	int node;
+
+	fdt_for_each_subnode(node, real, bus) {
+		if (is_component(node))
+			reserve_addresses(node);
+		else
+			reserve_below(node);
+	}
+}
+
+/* A bus that holds trace nodes keeps its place, as a plain one that does not translate. */
+static void write_below(int bus)
+{
+	int node;
+
+	fdt_for_each_subnode(node, real, bus) {
+		if (!is_component(node) && !any_below(node, is_component))
+			continue;
+		if (!bus && fdt_subnode_offset(base, 0, fdt_get_name(real, node, NULL)) >= 0)
+			refuse(node, "the virtual board has a node of that name");
+		if (is_component(node)) {
+			write_part(node, true);
+			continue;
+		}
+		begin_with_only(node, bus_properties);
+		check(fdt_property_string(out, "compatible", "simple-bus"));
+		check(fdt_property(out, "ranges", "", 0));
+		write_below(node);
+		check(fdt_end_node(out));
+	}
+}
+
+void write_trace_nodes(void)
+{
+	if (!any_below(0, is_in_graph))
+		refuse(-1, "it has no trace graph: no CoreSight node has ports");
+	reserve_below(0);
+	write_below(0);
+}
