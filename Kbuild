@@ -11,3 +11,12 @@ cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, tmc.o tmc-etf.o tmc-etr.o tmc-probe.o tmc-sg.o tpiu.o)
 
 ccflags-y := -I$(src) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# $(call cs-feature,NAME,HEADER,TEXT) defines CS_HAVE_NAME for compat.h if the header has that text.
+cs-feature = $(shell grep -qs '$(3)' $(srctree)/include/linux/$(2) && echo -DCS_HAVE_$(1))
+
+ccflags-y += -include $(src)/compat.h
+ccflags-y += $(call cs-feature,CONST_BUS,device/bus.h,bus_register.const)
+ccflags-y += $(call cs-feature,HRTIMER_SETUP,hrtimer.h,void hrtimer_setup)
+ccflags-y += $(call cs-feature,LINUX_UNALIGNED,unaligned.h,get_unaligned_le64)
+ccflags-y += $(call cs-feature,REMOVE_NEW,platform_device.h,remove_new)

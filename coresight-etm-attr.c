@@ -54,7 +54,7 @@ static struct attribute *format_attrs[] = {
 	&format_attr_try_hop.attr,
 	&format_attr_try_port.attr,
 	&format_attr_sinkid.attr,
-	&format_attr_cc_threshold.attr,
+	CS_HAVE_CONFIG3 ? &format_attr_cc_threshold.attr : NULL,
 	NULL
 };
 
@@ -87,7 +87,7 @@ static int check(const struct perf_event_attr *attr)
 	return check_bits("config", attr->config, ATTR_FLAGS) ?:
 	       check_bits("config1", attr->config1, ATTR_TRY_HOP | ATTR_TRY_PORT) ?:
 	       check_bits("config2", attr->config2, ATTR_SINKID) ?:
-	       check_bits("config3", attr->config3, ATTR_CC_THRESHOLD);
+	       check_bits("config3", cs_config3(attr), ATTR_CC_THRESHOLD);
 }
 
 /* Another port can let another user's tracer through, or hold it up. */
@@ -126,7 +126,7 @@ int cs_attr_parse(const struct perf_event *event, struct cs_request *request)
 		.contextid_el2 = pids && attr->config & FLAG(CONTEXTID2),
 		.return_stack = attr->config & FLAG(RETSTACK),
 		.branch_broadcast = attr->config & FLAG(BRANCH_BROADCAST),
-		.cycle_threshold = FIELD_GET(ATTR_CC_THRESHOLD, attr->config3),
+		.cycle_threshold = FIELD_GET(ATTR_CC_THRESHOLD, cs_config3(attr)),
 	};
 
 	if (attr->config & FLAG(CONTEXTID2) && !at_el2)

@@ -227,9 +227,13 @@ static void cs_event_share_gate(struct perf_event *event)
 			cs_event_of(other)->filters.gate = gate;
 }
 
+/*
+ * Without PERF_EF_UPDATE the core is throttling the event's group, perhaps from an NMI.
+ * Trace is not what interrupts too often, and stopping would lose some without a word.
+ */
 static void cs_event_stop(struct perf_event *event, int flags)
 {
-	if (event->hw.state & PERF_HES_STOPPED)
+	if (event->hw.state & PERF_HES_STOPPED || !(flags & PERF_EF_UPDATE))
 		return;
 
 	cs_stream_stop(this_cpu_ptr(&cs_cpus.stream));

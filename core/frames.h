@@ -11,7 +11,6 @@
 
 #include <linux/compiler.h>
 #include <linux/types.h>
-#include <linux/unaligned.h>
 
 #define CS_FRAME_SIZE	16
 #define CS_FRAME_DATA	15

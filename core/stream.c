@@ -248,8 +248,7 @@ void cs_stream_init(struct cs_stream *stream, unsigned int cpu,
 	stream->cpu = cpu;
 	stream->last_stop = jiffies;
 	stream->consumer = consumer;
-	hrtimer_init(&stream->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-	stream->timer.function = expire;
+	hrtimer_setup(&stream->timer, expire, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 	INIT_CSD(&stream->capture.summons, attend, stream);
 	stream->errand = IRQ_WORK_INIT_HARD(run_errand);
 	llist_add(&stream->node, per_cpu_ptr(&streams, cpu));

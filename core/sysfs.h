@@ -20,7 +20,7 @@ struct cs_register {
 
 ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf);
 
-extern const struct bus_type cs_bus;
+extern __cs_bus_const struct bus_type cs_bus;
 
 /* The component whose sysfs directory is @dev. */
 static inline struct cs_component *cs_component_of(struct device *dev)

@@ -68,5 +68,5 @@ MODULE_DEVICE_TABLE(of, static_ids);
 struct platform_driver cs_static_link_driver = {
 	.driver = { CS_DRIVER("static-link"), .of_match_table = static_ids },
 	.probe = static_probe,
-	.remove = static_remove,
+	.cs_platform_remove = static_remove,
 };

@@ -80,9 +80,13 @@ static struct attribute *mgmt_attrs[] = {
 };
 
 /* We do not choose the timestamps' clock, so it is unknown. */
-static DEVICE_STRING_ATTR_RO(ts_source, 0444, "-1");
+static ssize_t ts_source_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "-1\n");
+}
+static DEVICE_ATTR_RO(ts_source);
 
-static struct attribute *etm4_attrs[] = { &dev_attr_ts_source.attr.attr, NULL };
+static struct attribute *etm4_attrs[] = { &dev_attr_ts_source.attr, NULL };
 
 static const struct attribute_group etm4_group = { .attrs = etm4_attrs };
 static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
@@ -152,7 +156,10 @@ static struct amba_cs_uci_id etm4_architecture = {
 	.devtype = DEVTYPE_CPU_TRACER,
 };
 
-/* The bus ends the table at a zero mask, so ask for the bit that marks a JEDEC code. */
+/*
+ * The bus ends the table at a zero mask, so ask for the bit that marks a JEDEC code.
+ * As an alias that would fit nearly any AMBA device, so it is sinks that load the module.
+ */
 static const struct amba_id etm4_ids[] = {
 	{ .id = BIT(19), .mask = BIT(19), .data = &etm4_architecture },
 	{}

@@ -7,7 +7,7 @@ pure_sources=(core/{ring,route,sorter,writer}.c sources/etm4-{config,scan}.c)
 
 stub_headers() {
 	mkdir linux
-	touch linux/{bitfield,bitops,bits,compiler,minmax,mm,string,unaligned}.h
+	touch linux/{bitfield,bitops,bits,compiler,minmax,mm,string}.h
 }
 
 # One program for each page size: unit-12 has 4 KiB pages.

@@ -34,9 +34,14 @@ is_exact_if_timed() {
 	fi
 }
 
+# stock_perf ARG...: the perf of the machine's kernel, or of the kernel $perf_of.
+stock_perf() {
+	"$top/vboard/perf" --kernel "${perf_of-$machine_kernel}" "$@"
+}
+
 # decode ARG...: stock perf, which must report no error.
 decode() {
-	"$top/vboard/perf" "$@" 2>complaints
+	stock_perf "$@" 2>complaints
 	! grep -iE 'error|fail|cannot|couldn|not found|invalid|bad' complaints >&2 ||
 		fail "perf $1 complained"
 }
@@ -51,7 +56,7 @@ calls() {
 # Print how many instructions stock perf decodes from $1.data, to within $SAMPLE a tracer.
 SAMPLE=1000
 decoded_by_perf() {
-	echo $(($("$top/vboard/perf" script -i "$1.data" --itrace=i${SAMPLE}i -F period 2>complaints |
+	echo $(($(stock_perf script -i "$1.data" --itrace=i${SAMPLE}i -F period 2>complaints |
 		wc -l) * SAMPLE))
 }
 

@@ -88,6 +88,16 @@ static void start(unsigned int n)
 	exit(0);
 }
 
+/* Its state tells a process that is stuck from one that the host is starving. */
+static void report_hang(unsigned int n)
+{
+	char command[80];
+
+	snprintf(command, sizeof(command), "cd /proc/%d; grep State status >&2; cat stack >&2",
+		 roles[n].pid);
+	errx(1, "process %u hangs%s", n, system(command) ? "" : ", as above");
+}
+
 /* Return whether it has ended, which only we may cause. */
 static bool has_ended(unsigned int n)
 {
@@ -101,7 +111,7 @@ static bool has_ended(unsigned int n)
 	if (atomic_exchange(&roles[n].stepped, false))
 		roles[n].last_seen = present;
 	if (present - roles[n].last_seen > HANG_SECONDS)
-		errx(1, "process %u, with PID %d, hangs", n, roles[n].pid);
+		report_hang(n);
 	return false;
 }
 

@@ -18,7 +18,7 @@ host_range_in_a_program() {
 in_library() {
 	local base range
 
-	base=$("$top/vboard/perf" script --no-itrace --show-mmap-events |
+	base=$(stock_perf script --no-itrace --show-mmap-events |
 		sed -n 's/.*\[\(0x[0-9a-f]*\)(.* @ 0 .* r-xp .*late\.so$/\1/p')
 	range=$(symbol late.so "$1")
 	echo "$((base + ${range%+*}))+${range#*+}"

@@ -24,7 +24,7 @@ guest_after_a_wrap() {
 host_after_a_wrap() {
 	compare perf --allow-gaps
 	holds "aux_bytes == RING" 'records < 30' "$(calls perf step) > RING / 4"
-	contains "$("$top/vboard/perf" script 2>/dev/null | tail -n 5)" _exit
+	contains "$(stock_perf script 2>/dev/null | tail -n 5)" _exit
 }
 
 guest_on_signals() {
@@ -47,6 +47,6 @@ guest_kernel() {
 }
 
 host_kernel() {
-	"$top/vboard/perf" script >script
+	stock_perf script >script
 	grep -q perf_event_exit_task script
 }

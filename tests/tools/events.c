@@ -19,7 +19,7 @@
 #include "../workloads/workload.h"
 #include "starve.h"
 
-#define PAGE	4096UL
+#define PAGE	((size_t)getpagesize())
 #define ROUNDS	1000
 
 static const char usage[] =

@@ -4,6 +4,8 @@
 # Debian's packages, through an apt state of our own that needs no privilege.
 
 suite=trixie
+# The same, under a name that no test shadows.
+stable=$suite
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # host_packages PACKAGE...: install those that the host lacks.
@@ -83,6 +85,35 @@ need_index() {
 	index_id=$(<"$index/id")
 }
 
+# make_other_index SUITE...: the first wins.
+make_other_index() {
+	local name
+
+	mkdir -p lists/partial archives/partial none
+	touch status
+	for name; do
+		sed -n "1s/ $stable / $name /p" "$index/sources.list"
+	done >sources.list
+	sed "s|$index|$PWD|" "$index/apt.conf" >apt.conf
+	echo "APT::Default-Release \"$1\";" >>apt.conf
+	APT_CONFIG=$PWD/apt.conf apt-get --error-on=any update
+	cat lists/*Release | sha256sum | cut -c-16 >id
+}
+
+# from_suite SUITE COMMAND...: run it with $index and $index_id those of another suite.
+from_suite() {
+	need_index
+	local index=$index index_id=$index_id suites=("$1")
+
+	if [[ $1 != "$stable" ]]; then
+		[[ $1 != *-backports ]] || suites+=("${1%-backports}")
+		index=$(cached index "the list of Debian's packages in $1" "$index_id" \
+			make_other_index "${suites[@]}")
+		index_id=$(<"$index/id")
+	fi
+	"${@:2}"
+}
+
 # debian PROGRAM ARG...: run apt-get or apt-cache on our state.
 debian() {
 	APT_CONFIG=$index/apt.conf "$@"
@@ -112,7 +143,9 @@ unpack_with_depends() {
 	shift 2
 
 	debs=$(mktemp -d "$PWD/debs.XXXXXX")
-	mkdir "$debs/partial"
+	mkdir -p "$debs/partial" "$dir"/usr/{bin,sbin,lib}
+	# Before trixie no package has these links.
+	ln -sfn -t "$dir" usr/{bin,sbin,lib}
 	fetch -y -o "APT::Architecture=$arch" -o "APT::Architectures=$arch" \
 		-o "Dir::Cache=$debs" -o "Dir::Cache::archives=$debs" -o Debug::NoLocking=true \
 		--download-only install base-files "$@"

@@ -25,10 +25,14 @@ make_userland() {
 	done
 }
 
-need_userland() {
-	need_index
+find_userland() {
 	userland=$(cached userland "the guest's programs" "$index_id" \
 		make_userland "${guest_packages[@]}")
+}
+
+# It is from the kernel's suite, and so has that kernel's own perf.
+need_userland() {
+	from_suite "$kernel_suite" find_userland
 }
 
 make_disk() {
@@ -87,7 +91,7 @@ need_module() {
 	need_kernel
 	mapfile -t sources < <(module_sources)
 	module=$(cached module "cs_etm.ko" "$kernel $(digest "${sources[@]}")" \
-		make_module GCOV_PROFILE=y)/cs_etm.ko
+		make_module GCOV_PROFILE=y W=1)/cs_etm.ko
 }
 
 # The store starts empty.

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What differs between kernels. Kbuild includes this before every source, and defines
+ * each CS_HAVE_* by looking in the headers: distributions backport, so versions mislead.
+ */
+#ifndef CS_COMPAT_H
+#define CS_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <uapi/linux/perf_event.h>
+
+#ifdef CS_HAVE_LINUX_UNALIGNED
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
+#ifndef __counted_by
+#define __counted_by(member)
+#endif
+
+#ifndef CS_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *timer),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifdef CS_HAVE_CONST_BUS
+#define __cs_bus_const		const
+#else
+#define __cs_bus_const
+#endif
+
+/* The member of struct platform_driver whose function returns nothing. */
+#ifdef CS_HAVE_REMOVE_NEW
+#define cs_platform_remove	remove_new
+#else
+#define cs_platform_remove	remove
+#endif
+
+#ifdef PERF_ATTR_SIZE_VER8
+#define CS_HAVE_CONFIG3		1
+#define cs_config3(attr)	((attr)->config3)
+#else
+#define CS_HAVE_CONFIG3		0
+#define cs_config3(attr)	0ULL
+#endif
+
+#endif
