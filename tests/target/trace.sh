@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the cases can use, besides check.sh.
+
+pmu=/sys/bus/event_source/devices/cs_etm
+devices=/sys/bus/coresight/devices
+cpus=/sys/devices/system/cpu
+
+# limited COMMAND...: run it within the time limit.
+limited() {
+	timeout --foreground --verbose --kill-after 10 "$time_limit" "$@"
+}
+
+# change FILE VALUE: write to sysfs. The runner puts the old value back, however the case ends.
+change() {
+	echo "$(<"$1") $1" >>"$scratch/undo"
+	echo "$2" >"$1"
+}
+
+page_size() {
+	awk '$1 == "KernelPageSize:" { print $2 * 1024; exit }' /proc/self/smaps
+}
+
+sinks() {
+	ls $pmu/sinks
+}
+
+# Print the CPUs that have a tracer, and that we may run on.
+traced_cpus() {
+	local link
+
+	for link in "$pmu"/cpu[0-9]*; do
+		! taskset -c "${link##*cpu}" true 2>/dev/null || echo "${link##*cpu}"
+	done | sort -n
+}
+
+# reaches COMPONENT SINK: trace from the component's directory can get there.
+reaches() {
+	local next
+
+	[[ ! $1 -ef $devices/$2 ]] || return 0
+	for next in "$1"/connections/out:*; do
+		[[ ! -e $next ]] || ! reaches "$(readlink -f "$next")" "$2" || return 0
+	done
+	return 1
+}
+
+# cpus_reaching SINK
+cpus_reaching() {
+	local cpu
+
+	for cpu in $(traced_cpus); do
+		! reaches "$pmu/cpu$cpu" "$1" || echo "$cpu"
+	done
+}
+
+# counted PATTERN: print the sum of those counters over all sinks.
+counted() {
+	# shellcheck disable=SC2086 # it is a pattern
+	awk '{ sum += $1 } END { printf "%.0f\n", sum }' $devices/*/stats/$1
+}
+
+# record NAME ARG...: perf record into NAME.data.
+record() {
+	limited perf record --no-buildid --no-buildid-cache --no-bpf-event --max-size 1G \
+		-o "$1.data" "${@:2}" || fail "perf record ended with status $?"
+}
+
+# gapless COMMAND...: the driver reports no gap while it runs.
+gapless() {
+	local before grown
+
+	before=$(grep . $devices/*/stats/gaps_*)
+	"$@"
+	grown=$(grep . $devices/*/stats/gaps_* | { grep -vxF "$before" || true; } | cut -d / -f 6,8 | xargs)
+	[[ ! $grown ]] || fail "the trace has gaps; these counters grew: $grown"
+}
+
+# branches NAME [OPTION...]: print the kind of each branch in NAME.data, and the function that it left.
+branches() {
+	limited perf script -i "$1.data" --itrace=b -F flags,ip,sym "${@:2}"
+}
+
+# returns NAME FUNCTION [OPTION...]: print how often it ran to its end. Unlike a call, a
+# return is one line of perf's whether or not an interrupt follows it.
+returns() {
+	branches "$1" --symbols "$2" "${@:3}" | awk '/return/ { n++ } END { print n + 0 }'
+}
+
+# has_calls NAME FUNCTION COUNT [OPTION...]
+has_calls() {
+	local found
+
+	found=$(returns "$1" "$2" "${@:4}")
+	((found == $3)) || fail "perf finds $found calls of $2, not $3"
+}
