@@ -1,20 +1,93 @@
 # SPDX-License-Identifier: GPL-2.0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+MODPROBE_DIR ?= /etc/modprobe.d
+DEPMOD ?= depmod
+DEBS ?= debs
 RESULTS ?= bench-results
 COUNTS ?= coverage-results
 KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR)
 
-.PHONY: modules install clean headers demo test test-long soak coverage bench lint
+# Either variable stages the whole installation, and leaves the running system alone.
+ROOT = $(abspath $(or $(DESTDIR),$(INSTALL_MOD_PATH)))
+MODULE_ROOT = $(abspath $(or $(INSTALL_MOD_PATH),$(DESTDIR)))
+INSTALLED_MODULES = $(MODULE_ROOT)/lib/modules/*/updates/cs_etm.ko*
+
+# The programs are optional: those that this machine cannot build for arm64 are left out.
+PROGRAM_DIRS = $(patsubst %/Makefile,%,$(wildcard tools/Makefile tests/target/Makefile))
+PROGRAM_CC = $(if $(filter default,$(origin CC)),$(CROSS_COMPILE)gcc,$(CC))
+PROGRAM_MAKE = $(MAKE) CC='$(PROGRAM_CC)' PREFIX=$(PREFIX) DESTDIR=$(ROOT)
+links = $(shell echo 'int main(void) { return !__aarch64__; }' | \
+	$(PROGRAM_CC) $(CPPFLAGS) $(LDFLAGS) -o /dev/null -x c - $(1) 2>/dev/null && echo yes)
+HAS_LIBC = $(call links,-include stdlib.h)
+HAS_OPENCSD = $(call links,-include opencsd/c_api/opencsd_c_api.h -lopencsd_c_api)
+BUILDABLE = $(filter $(PROGRAM_DIRS),$(if $(HAS_OPENCSD),tools) $(if $(HAS_LIBC),tests/target))
+LEFT_OUT = $(filter-out $(BUILDABLE),$(PROGRAM_DIRS))
+why_not_tools = The cs-etm tool is left out: it needs libopencsd-dev for arm64.
+why_not_tests/target = cs-etm-selftest is left out: it needs gcc and libc6-dev for arm64.
+say_left_out = $(foreach dir,$(LEFT_OUT),echo '$(why_not_$(dir))' >&2;)
+
+# make_each TARGET, DIRECTORIES
+make_each = $(foreach dir,$(2),$(PROGRAM_MAKE) -C $(dir) $(1) &&) true
+
+# depmod_after COMMAND: run it on each installed module. Without a System.map, kbuild runs no depmod.
+depmod_after = set -e; PATH=$$PATH:/usr/sbin:/sbin; for module in $(INSTALLED_MODULES); do \
+	test -e $$module || continue; $(1) $$module; dir=$${module%/updates/*}; \
+	test ! -e $$dir/modules.dep || $(DEPMOD) -b $(MODULE_ROOT)/ $$(basename $$dir); done
+
+# switch_to DRIVER: if the driver cannot change now, that says why, and the files stay as they are.
+switch_to = test -n '$(ROOT)' || { packaging/cs-etm-switch $(1); \
+	! { lsinitramfs /boot/initrd.img-$$(uname -r) || lsinitrd; } 2>/dev/null | grep -q '/coresight\.ko' || \
+	echo 'The initramfs has CoreSight modules: rebuild it, with update-initramfs -u or dracut -f.' >&2; }
+
+.PHONY: all modules programs install install-module install-config install-source uninstall deb
+.PHONY: clean headers demo test test-long test-target soak coverage bench lint
+
+all: modules $(if $(PROGRAM_DIRS),programs)
+	@$(say_left_out)
 
 modules: headers
 	+$(KBUILD) modules
 
-install: modules
-	+$(KBUILD) INSTALL_MOD_DIR=updates modules_install
+programs: | headers
+	+@$(call make_each,all,$(BUILDABLE))
+
+install: install-module programs
+	+@$(MAKE) --no-print-directory install-config
+	+@$(call make_each,install,$(BUILDABLE))
+	@$(call switch_to,cs_etm)
+	@$(say_left_out)
+
+install-module: modules
+	+$(KBUILD) INSTALL_MOD_PATH=$(MODULE_ROOT) INSTALL_MOD_DIR=updates modules_install
+	@$(call depmod_after,true)
+
+install-config:
+	install -D -m 644 -t $(ROOT)$(MODPROBE_DIR) packaging/cs-etm.conf
+	install -D -m 755 -t $(ROOT)$(PREFIX)/sbin packaging/cs-etm-switch
+	install -D -m 644 -t $(ROOT)$(PREFIX)/share/man/man8 packaging/cs-etm-switch.8
+
+# What DKMS builds from.
+install-source:
+	$(if $(ROOT),,$(error install-source needs DESTDIR))
+	mkdir -p $(ROOT)
+	find Kbuild *.[ch] core sources links sinks -type f \
+		! -name '.*' ! -name '*.o' ! -name '*.mod.c' -exec cp --parents -t $(ROOT) {} +
+
+uninstall:
+	rm -f $(ROOT)$(MODPROBE_DIR)/cs-etm.conf
+	rm -f $(ROOT)$(PREFIX)/sbin/cs-etm-switch $(ROOT)$(PREFIX)/share/man/man8/cs-etm-switch.8
+	+@$(call make_each,uninstall,$(PROGRAM_DIRS))
+	@$(call depmod_after,rm -v)
+	@$(call switch_to,in-tree)
+
+deb:
+	@packaging/deb '$(DEBS)'
 
 clean: headers
 	+$(KBUILD) clean
+	+@$(call make_each,clean,$(PROGRAM_DIRS))
 
 headers:
 	@test -f $(KDIR)/Makefile || { \
@@ -30,6 +103,10 @@ test:
 
 test-long:
 	@tests/run --long $(TESTS)
+
+test-target:
+	+@$(call make_each,all,$(sort $(BUILDABLE) tests/target))
+	@PATH="$(CURDIR)/tools:$$PATH" tests/target/cs-etm-selftest $(OPTIONS)
 
 soak:
 	@tests/run --soak

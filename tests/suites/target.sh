@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# The tests for real boards pass on the virtual one, fail on a broken one, and leave no trace.
+
+# As shell code: what the tests must not change.
+# shellcheck disable=SC2016
+settings='cd /sys; grep . bus/coresight/devices/*/enable_s* devices/system/cpu/online; ls -A /tmp ~'
+
+# A guest's half would run before this, so the cases call the guest themselves.
+prepare() {
+	need_selftest
+	need_tool
+	cp -a "$selftest" usr
+	cp "$tool" usr/sbin/
+}
+
+# selftest STATUS ARG...: in the guest, it ends with that status.
+selftest() {
+	local before status=0
+
+	rm -f report
+	before=$(sh -c "$settings")
+	PATH=$PWD/usr/sbin:$PATH cs-etm-selftest --scale 1 --output report "${@:2}" >printed || status=$?
+	cat printed
+	same $status "$1"
+	same "$(sh -c "$settings")" "$before"
+}
+
+# verdicts WORD: print the cases that the report has with it.
+verdicts() {
+	sed -nE "s/^$1 ([^ ]*[^ :]).*/\\1/p" report | xargs
+}
+
+host_all_pass() {
+	prepare
+	guest sh -c 'echo 1 >/sys/bus/coresight/devices/tmc_etf0/enable_sink'
+	guest selftest 0 --hotplug
+	guest sh -c 'echo 0 >/sys/bus/coresight/devices/tmc_etf0/enable_sink'
+	same "$(verdicts skip)" 'sink:tmc_etf1 sysfs:tmc_etf1'
+	same "$(verdicts pass | wc -w)" 16
+	note "$(grep '^pass long-run' report)"
+}
+
+host_report() {
+	prepare
+	guest selftest 0 per-thread hotplug
+	same "$(verdicts pass)|$(verdicts skip)" 'ready per-thread|hotplug'
+	contains "$(<report)" '2 passed, 0 failed, 1 skipped' 'kernel: Linux' 'perf: perf version' \
+		'model: Virtual' 'compatible = arm,coresight-tmc' 'etm1/trcidr/trcidr1:0x' \
+		'"format_version"' 'Trace is exact' 'cs_etm/parameters/trace_rate'
+	contains "$(<printed)" 'read it before you send it'
+	! grep '^(status' report || fail 'a part of the report is missing'
+}
+
+selftest_on_cpu1() {
+	taskset -pc 1 $BASHPID
+	selftest "$@"
+}
+
+variants_fails=(tmc_etr0,bus-error etm1,overflow etm1,forbidden)
+host_fails() {
+	local -A node=([etm1]=etm@22040000 [tmc_etr0]=etr@20070000)
+
+	prepare
+	guest vboard-ctl fault "${node[${1%,*}]}" "${1#*,}"
+	guest selftest_on_cpu1 1 per-thread
+	guest vboard-ctl repair
+	same "$(verdicts fail)" per-thread
+	contains "$(<report)" '== What per-thread printed' "cs_etm: ${1%,*}: "
+	note "$(grep ^fail report)"
+}
+
+without_the_driver() {
+	rmmod cs_etm
+	selftest 1 per-thread
+	insmod /run/vboard/cs_etm.ko
+}
+
+host_no_driver() {
+	prepare
+	guest without_the_driver
+	contains "$(<report)" 'cs_etm is not loaded' 'skip per-thread' 'compatible = arm,coresight-tmc'
+}
+
+# interrupt_when FILE VALUE ARG...
+interrupt_when() {
+	local before status=0
+
+	before=$(sh -c "$settings")
+	usr/sbin/cs-etm-selftest --output "report.$3" "${@:3}" &
+	until [[ $(<"$1") == "$2" ]]; do
+		kill -0 $!
+		sleep 0.001
+	done
+	kill $!
+	wait $! || status=$?
+	same $status 130
+	same "$(sh -c "$settings")" "$before"
+}
+
+host_interrupted() {
+	prepare
+	guest interrupt_when /sys/bus/coresight/devices/etm5/enable_source 1 sysfs
+	guest interrupt_when /sys/devices/system/cpu/cpu5/online 0 hotplug --hotplug
+}
+
+refusals() {
+	local command=$PWD/usr/sbin/cs-etm-selftest
+
+	refuses 2 "unknown case 'nothing'" "$command" nothing
+	refuses 2 '--scale takes 1 to 1000' "$command" --scale=0
+	refuses 2 '--output needs a value' "$command" --output
+	refuses 2 'only root' setpriv --reuid=1000 "$command"
+	refuses 2 'needs a new file' "$command" --output /etc/passwd
+	refuses 2 'something is being traced' record perf -e cs_etm//u --per-thread "$command"
+}
+
+host_refusals() {
+	prepare
+	guest refusals
+}
