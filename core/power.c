@@ -11,7 +11,6 @@
 #include <linux/pm_runtime.h>
 #include <linux/wait_bit.h>
 
-#include "core/access.h"
 #include "core/log.h"
 #include "core/power.h"
 #include "core/stream.h"
@@ -171,28 +170,12 @@ void cs_power_review(struct cs_source *source)
 	cs_sysfs_list_cpu(source, !review.trouble);
 }
 
-struct reading {
-	const struct cs_component *comp;
-	unsigned int low, high;
-	u64 value;
-};
-
-static void read_local(void *data)
-{
-	struct reading *reading = data;
-
-	reading->value = cs_read(reading->comp, reading->low);
-	if (reading->high)
-		reading->value |= (u64)cs_read(reading->comp, reading->high) << 32;
-}
-
 /*
- * Read the register at @low of @comp, with that at @high, unless 0, as its upper half.
- * It gets power for that, but is not claimed. May sleep; takes cs_mutex.
+ * Call @function while @comp has power, without claiming it; for a tracer, on its CPU
+ * with interrupts off. Returns 0, or an error after saying why. May sleep; takes cs_mutex.
  */
-int cs_power_read(struct cs_component *comp, unsigned int low, unsigned int high, u64 *value)
+int cs_power_call(struct cs_component *comp, smp_call_func_t function, void *data)
 {
-	struct reading reading = { comp, low, high };
 	struct cs_source *source = comp->source;
 	int err;
 
@@ -204,11 +187,10 @@ int cs_power_read(struct cs_component *comp, unsigned int low, unsigned int high
 	if (err)
 		return err;
 	if (source)
-		smp_call_function_single(source->cpu, read_local, &reading, true);
+		smp_call_function_single(source->cpu, function, data, true);
 	else
-		read_local(&reading);
+		function(data);
 	power_off(comp);
-	*value = reading.value;
 	return 0;
 }
 

@@ -7,7 +7,8 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
-#include "core/power.h"
+#include "core/access.h"
+#include "core/log.h"
 #include "core/stream.h"
 #include "core/sysfs.h"
 
@@ -77,15 +78,46 @@ static struct attribute *source_attrs[] = {
 
 static const struct attribute_group source_group = { .attrs = source_attrs };
 
-/* device_attribute::show, for CS_REGISTER(). Takes cs_mutex. */
+struct reading {
+	struct cs_component *comp;
+	const struct cs_register *reg;
+	bool done;
+	u64 value;
+};
+
+/* The locks keep the component in the state in which it was found. */
+static void read_register(void *data)
+{
+	struct reading *reading = data;
+	const struct cs_register *reg = reading->reg;
+	struct cs_component *comp = reading->comp;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&cs_path_lock, flags);
+	raw_spin_lock(&comp->lock);
+	reading->done = !reg->is_readable || reg->is_readable(comp);
+	if (reading->done)
+		reading->value = cs_read(comp, reg->low) |
+				 (reg->high ? (u64)cs_read(comp, reg->high) << 32 : 0);
+	raw_spin_unlock(&comp->lock);
+	raw_spin_unlock_irqrestore(&cs_path_lock, flags);
+}
+
+/* device_attribute::show, for a struct cs_register. Takes cs_mutex. */
 ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	struct cs_register *reg = container_of(attr, struct cs_register, attr);
-	u64 value;
-	int err;
+	struct reading reading = {
+		.comp = cs_component_of(dev),
+		.reg = container_of(attr, struct cs_register, attr),
+	};
+	int err = cs_power_call(reading.comp, read_register, &reading);
 
-	err = cs_power_read(cs_component_of(dev), reg->low, reg->high, &value);
-	return err ?: sysfs_emit(buf, "0x%llx\n", value);
+	if (err)
+		return err;
+	if (!reading.done)
+		return cs_refuse(-EBUSY, "%s is running, and then its %s may not be read",
+				 reading.comp->name, attr->attr.name);
+	return sysfs_emit(buf, "0x%llx\n", reading.value);
 }
 
 struct counter_attribute {

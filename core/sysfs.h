@@ -5,18 +5,25 @@
 
 #include "core/component.h"
 
-/* A file that reads the register at @low, with that at @high, unless 0, as its upper half. */
+/**
+ * struct cs_register - a file that reads the hardware
+ * @attr: the file
+ * @low: the register's offset
+ * @high: that of its upper half, or 0
+ * @is_readable: whether the component's state allows it, if that can matter. Called
+ *	with cs_path_lock and the component's lock held.
+ */
 struct cs_register {
 	struct device_attribute attr;
 	u16 low, high;
+	bool (*is_readable)(struct cs_component *comp);
 };
 
-/* An entry for an array of attributes. */
-#define CS_REGISTER64(_name, _low, _high) \
+/* An entry for an array of attributes, from the fields after @attr. */
+#define CS_REGISTER(_name, ...) \
 	(&(struct cs_register){ \
-		__ATTR(_name, 0444, cs_sysfs_show_register, NULL), _low, _high \
+		__ATTR(_name, 0444, cs_sysfs_show_register, NULL), __VA_ARGS__ \
 	}.attr.attr)
-#define CS_REGISTER(_name, _offset)	CS_REGISTER64(_name, _offset, 0)
 
 ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf);
 

@@ -11,6 +11,12 @@
 #define DEFAULT_ADDRESS_BITS	40
 #define DEFAULT_BUFFER_SIZE	SZ_1M
 
+/* Arm allows the pointers to be read in few other states. */
+static bool is_disabled(struct cs_component *comp)
+{
+	return !(cs_read(comp, TMC_CTL) & TMC_CTL_CAPTURE) && cs_read(comp, TMC_STS) & TMC_STS_READY;
+}
+
 #define COMMON_REGISTERS			\
 	CS_REGISTER(rsz, TMC_RSZ),		\
 	CS_REGISTER(sts, TMC_STS),		\
@@ -25,16 +31,16 @@
 
 static struct attribute *fifo_attrs[] = {
 	COMMON_REGISTERS
-	CS_REGISTER(rrp, TMC_RRP),
-	CS_REGISTER(rwp, TMC_RWP),
+	CS_REGISTER(rrp, TMC_RRP, 0, is_disabled),
+	CS_REGISTER(rwp, TMC_RWP, 0, is_disabled),
 	NULL
 };
 
 static struct attribute *etr_attrs[] = {
 	COMMON_REGISTERS
-	CS_REGISTER64(rrp, TMC_RRP, TMC_RRPHI),
-	CS_REGISTER64(rwp, TMC_RWP, TMC_RWPHI),
-	CS_REGISTER64(dba, TMC_DBALO, TMC_DBAHI),
+	CS_REGISTER(rrp, TMC_RRP, TMC_RRPHI, is_disabled),
+	CS_REGISTER(rwp, TMC_RWP, TMC_RWPHI, is_disabled),
+	CS_REGISTER(dba, TMC_DBALO, TMC_DBAHI),
 	CS_REGISTER(axictl, TMC_AXICTL),
 	NULL
 };

@@ -179,6 +179,8 @@ guest_one_user_for_a_tracer() {
 	turn_on tmc_etr0 1
 	contains "$(<"$devices/etm1/live_path")" 'etm1 funnel' ' tmc_etf0 funnel' ' replicator0 tmc_etr0'
 	same "$(<"$devices/etm2/live_path")" ''
+	refuses 1 busy cat "$devices"/tmc_et{r0,f0}/mgmt/*
+	same "$(messages | grep -c 'is running, and then its r[rw]p may not')" 4
 	is_refused EBUSY 'etm1 was enabled through sysfs' pid=-1 cpu=1
 	same "$(events open pid=-1 cpu=2)" ok
 	put 1 tmc_etf0/enable_sink
