@@ -10,12 +10,12 @@ keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 
 # host_packages PACKAGE...: install those that the host lacks.
 host_packages() {
-	local package missing=() sudo=()
+	local package states missing=() sudo=()
 
 	command -v dpkg-query >/dev/null || die "the host has to be Debian or Ubuntu"
+	states=$'\n'$(dpkg-query -Wf '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
 	for package; do
-		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-			missing+=("$package")
+		[[ $states == *$'\n'"$package installed"* ]] || missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
 
@@ -37,6 +37,7 @@ apt_mirror() {
 }
 
 mmdebstrap_mirror() {
+	host_packages mmdebstrap
 	{ mmdebstrap --dry-run --verbose --mode=chrootless --variant=extract \
 		"$suite" /dev/null 2>&1 || true; } |
 		awk -v suite="$suite" '/^Get:/ && $3 == suite && !seen++ { print $2 }'
@@ -80,7 +81,6 @@ make_index() {
 need_index() {
 	[[ -z ${index-} ]] || return 0
 	host_packages debian-archive-keyring dpkg-dev patchelf make patch perl xz-utils
-	[[ -n ${VBOARD_MIRROR-} ]] || [[ -n $(apt_mirror) ]] || host_packages mmdebstrap
 	index=$(cached index "the list of Debian's packages" "$suite" make_index)
 	index_id=$(<"$index/id")
 }
