@@ -157,6 +157,11 @@ messages() {
 	dmesg --read-clear --notime | sed -n 's/^cs_etm: //p'
 }
 
+# record_naps COUNT: so many slices, with perf's defaults.
+record_naps() {
+	record perf -e cs_etm//u taskset -c 1 naps "$1"
+}
+
 # accesses_per_slice FUNCTION: it takes a number of slices. Print what each further one costs.
 accesses_per_slice() {
 	local start short long

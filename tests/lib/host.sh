@@ -34,6 +34,11 @@ is_exact_if_timed() {
 	fi
 }
 
+# keeps_up SINK: the debug kernel empties an ETF more slowly than several busy tracers fill it.
+keeps_up() {
+	[[ $machine_kernel != debug || $1 != tmc_etf* ]]
+}
+
 # stock_perf ARG...: the perf of the machine's kernel, or of the kernel $perf_of.
 stock_perf() {
 	"$top/vboard/perf" --kernel "${perf_of-$machine_kernel}" "$@"

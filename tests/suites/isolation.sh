@@ -29,12 +29,13 @@ marks() {
 	perl -0777 -ne "print scalar(() = /\\x{${2#0x}}{3}/g)" "$1"
 }
 
+# is_private BYTE [LEAST]: its file has so many of its own marks, and none of the others.
 is_private() {
 	local byte
 
 	for byte in $ONE $TWO $EARLIER $FREE; do
 		if [[ $byte == "$1" ]]; then
-			holds "$(marks "$1.data" "$byte") > 35000"
+			holds "$(marks "$1.data" "$byte") > ${2-35000}"
 		else
 			same "$(marks "$1.data" "$byte")" 0
 		fi
@@ -53,10 +54,11 @@ guest_two_users() {
 }
 
 host_two_users() {
-	local byte
+	local byte least=35000
 
+	keeps_up "$1" || least=5000
 	for byte in $ONE $TWO; do
-		is_private "$byte"
+		is_private "$byte" $least
 		same "$(tail -c +$(($(<"$byte.head") + 1)) "$byte.data" | tr -d '\0' | wc -c)" 0
 	done
 }

@@ -28,8 +28,7 @@ guest_four_recordings() {
 host_four_recordings() {
 	local n icount=$icount
 
-	# The debug kernel empties an ETF more slowly than four tracers fill it.
-	[[ $machine_kernel:$1 != debug:tmc_etf* ]] || icount=0
+	keeps_up "$1" || icount=0
 	for n in 0 1 2 3; do
 		is_exact_if_timed $n
 		holds 'threads == 2' 'instructions_executed > 10000000'

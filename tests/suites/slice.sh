@@ -2,12 +2,8 @@
 #
 # The cost of a time slice with little trace, on any board.
 
-take_naps() {
-	record perf -e cs_etm//u taskset -c 1 naps "$1"
-}
-
 guest_accesses() {
-	accesses_per_slice take_naps >result
+	accesses_per_slice record_naps >result
 }
 
 host_accesses() {

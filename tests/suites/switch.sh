@@ -19,7 +19,7 @@ per-thread() {
 }
 
 default() {
-	record perf -e cs_etm//u taskset -c 1 naps "$1"
+	record_naps "$1"
 }
 
 taking-turns() {
