@@ -6,6 +6,7 @@
 
 #include "check.h"
 #include "topology.h"
+#include "watchdog.h"
 
 #define CPU_WIDTH	5
 
@@ -76,12 +77,39 @@ static struct route best_route(const struct component *tracer, const struct comp
 	return route.length ? route : route_find(tracer, sink, false);
 }
 
+/* perf gets either way of writing, depending on its options, so both have to work. */
+static struct problem *try_scatter_gather(const struct route *route)
+{
+	const struct component *sink = route_component(route, route->length);
+	struct trial trial = { .route = *route, .in_place = true };
+
+	if (sink->kind != KIND_ETR || !sink->node || !dt_string(sink->node, "arm,scatter-gather"))
+		return NULL;
+	trial_run(&trial);
+	if (trial.error)
+		return explain_trial(&trial);
+	if (trial_is_exact(&trial) && !trial.gap)
+		return NULL;
+	return problem("wrong", sink->name, "works, but not by scatter-gather",
+		       "Remove arm,scatter-gather from its node.");
+}
+
+static void try_cell(struct cell *cell)
+{
+	cell->tried = true;
+	trial_run(&cell->trial);
+	cell->problem = explain_trial(&cell->trial);
+	if (!cell->problem && trial_is_exact(&cell->trial))
+		cell->problem = try_scatter_gather(&cell->trial.route);
+}
+
 static void fill_row(const struct table *table, int cpu, struct cell *row)
 {
 	const struct component *tracer = tracer_of(cpu);
-	const struct problem *of_cpu = explain_cpu(cpu, tracer);
+	struct problem *of_cpu = explain_cpu(cpu, tracer);
 	bool has_route = false;
 
+	watchdog_step(format("looking for the routes of CPU%d", cpu));
 	for (size_t i = 0; tracer && i < table->nr_sinks; i++) {
 		struct cell *cell = &row[i];
 
@@ -90,11 +118,8 @@ static void fill_row(const struct table *table, int cpu, struct cell *row)
 			continue;
 		has_route = true;
 		cell->problem = explain_route(&cell->trial.route) ?: of_cpu;
-		if (cell->problem || graph.driver != DRIVER_CS_ETM)
-			continue;
-		cell->tried = true;
-		trial_run(&cell->trial);
-		cell->problem = explain_trial(&cell->trial);
+		if (!cell->problem && graph.driver == DRIVER_CS_ETM)
+			try_cell(cell);
 	}
 	for (size_t i = 0; !has_route && i < table->nr_sinks; i++)
 		row[i].problem = of_cpu;
@@ -103,29 +128,27 @@ static void fill_row(const struct table *table, int cpu, struct cell *row)
 static const char *text_of(const struct cell *cell)
 {
 	if (cell->problem)
-		return format("%s [%u]", cell->problem->word, cell->problem->number);
+		return format("%s [%u]", cell->problem->word, problem_number(cell->problem));
 	return cell->tried ? "ok" : "-";
 }
 
 static void print_table(const struct table *table)
 {
-	int *widths = allocate(table->nr_sinks, sizeof(*widths));
-	size_t row, i;
+	size_t columns = table->nr_sinks, count = table->nr_cpus * columns, i;
+	int *widths = allocate(columns, sizeof(*widths));
 
-	/* The last column is not padded. */
-	for (i = 0; i + 1 < table->nr_sinks; i++) {
-		widths[i] = strlen(table->sinks[i]->name);
-		for (row = 0; row < table->nr_cpus; row++)
-			widths[i] = widen(widths[i], text_of(&table->cells[row * table->nr_sinks + i]));
-	}
+	for (i = 0; i < count; i++)
+		widths[i % columns] = widen(widths[i % columns], text_of(&table->cells[i]));
+	for (i = 0; i < columns; i++)
+		widths[i] = i + 1 < columns ? widen(widths[i], table->sinks[i]->name) : 0;
 
 	printf("\n%*s", CPU_WIDTH, "");
-	for (i = 0; i < table->nr_sinks; i++)
+	for (i = 0; i < columns; i++)
 		printf("  %-*s", widths[i], table->sinks[i]->name);
-	for (row = 0; row < table->nr_cpus; row++) {
-		printf("\n%-*s", CPU_WIDTH, format("CPU%d", table->cpus[row]));
-		for (i = 0; i < table->nr_sinks; i++)
-			printf("  %-*s", widths[i], text_of(&table->cells[row * table->nr_sinks + i]));
+	for (i = 0; i < count; i++) {
+		if (i % columns == 0)
+			printf("\n%-*s", CPU_WIDTH, format("CPU%d", table->cpus[i / columns]));
+		printf("  %-*s", widths[i % columns], text_of(&table->cells[i]));
 	}
 	putchar('\n');
 }

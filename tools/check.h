@@ -9,7 +9,7 @@
 
 /**
  * struct problem - something to put right
- * @number: from 1, as printed
+ * @number: 0 until problem_number() gives it one
  * @word: for the table
  * @subjects: what has it, or NULL
  * @cause: what is wrong, to follow the subjects and a colon; no full stop
@@ -29,15 +29,15 @@ struct problem {
 struct cell {
 	struct trial trial;
 	bool tried;
-	const struct problem *problem;
+	struct problem *problem;
 };
 
 /* check.c */
 enum status check(const cpu_set_t *cpus, const char *sink);
 
 /* problem.c */
-const struct problem *problem(const char *word, const char *subject, const char *cause,
-			      const char *cure);
+struct problem *problem(const char *word, const char *subject, const char *cause, const char *cure);
+unsigned int problem_number(struct problem *problem);
 unsigned int print_problems(void);
 
 /* explain-system.c */
@@ -47,11 +47,11 @@ void check_context_ids(const struct cell *cells, size_t count);
 void check_perf(void);
 
 /* explain-graph.c */
-const struct problem *explain_cpu(int cpu, const struct component *tracer);
-const struct problem *explain_route(const struct route *route);
+struct problem *explain_cpu(int cpu, const struct component *tracer);
+struct problem *explain_route(const struct route *route);
 
 /* explain-trial.c */
-const struct problem *explain_trial(const struct trial *trial);
+struct problem *explain_trial(const struct trial *trial);
 
 /* explain-silence.c */
 void explain_silence(struct cell *cells, size_t count);

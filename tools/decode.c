@@ -43,7 +43,8 @@ static ocsd_datapath_resp_t take_element(const void *data, const ocsd_trc_index_
 {
 	struct decoder *decoder = (struct decoder *)data;
 
-	(void)index, (void)id;
+	(void)index;
+	(void)id;
 	if (element->elem_type == OCSD_GEN_TRC_ELEM_INSTR_RANGE)
 		take_range(decoder, element->st_addr, element->en_addr);
 	/* A context packet leaves out the IDs if they have not changed. */

@@ -36,8 +36,8 @@ static bool defaults_to(int cpu, const struct component *sink)
 	return false;
 }
 
-/* Return the CPUs whose default is @sink, as in "0-3,6", or NULL. */
-static char *default_cpus(const struct component *sink)
+/* Return the CPUs that trace to @sink unless told otherwise, as in "CPUs 0-3,6", or NULL. */
+const char *default_users(const struct component *sink)
 {
 	char *list = NULL;
 	int last = -1;
@@ -51,19 +51,12 @@ static char *default_cpus(const struct component *sink)
 		if (last > tracer->cpu)
 			append(&list, "-", "%d", last);
 	}
-	return list;
-}
-
-/* Whether any CPU traces to @component unless it is told otherwise. */
-bool is_default_sink(const struct component *component)
-{
-	return default_cpus(component);
+	return list ? format("CPU%s %s", strpbrk(list, ",-") ? "s" : "", list) : NULL;
 }
 
 /* Return what there is to say of @component besides its name, or NULL. */
 char *describe(const struct component *component, const char *separator)
 {
-	const char *cpus = is_sink(component) ? default_cpus(component) : NULL;
 	char *text = NULL;
 
 	if (component->cpu >= 0)
@@ -71,14 +64,11 @@ char *describe(const struct component *component, const char *separator)
 	if (component->size)
 		append(&text, separator, component->kind == KIND_ETR ? "%s for sysfs" : "%s",
 		       size_in_units(component->size));
-	if (cpus)
-		append(&text, separator, "default of CPU%s %s", strpbrk(cpus, ",-") ? "s" : "",
-		       cpus);
 
 	if (component->state == STATE_DISABLED)
 		append(&text, separator, "disabled");
 	else if (component->state == STATE_WAITING)
-		append(&text, separator, "waiting to be probed");
+		append(&text, separator, "waiting");
 	else if (component->state == STATE_UNBOUND && graph.driver != DRIVER_NONE)
 		append(&text, separator, "no driver");
 	return text;

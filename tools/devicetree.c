@@ -66,22 +66,17 @@ const struct dt_node *dt_target(const struct dt_node *node, const char *property
 	return with_phandle(dt_cell(node, property));
 }
 
-/* Return the first child of @node. Either may be NULL. */
-const struct dt_node *dt_first_child(const struct dt_node *node)
-{
-	return node ? node->child : NULL;
-}
-
 /* Return the child called @name, or NULL. */
 const struct dt_node *dt_child(const struct dt_node *node, const char *name)
 {
-	for_each_dt_child(child, node)
+	for (const struct dt_node *child = node->child; child; child = child->sibling)
 		if (!strcmp(child->name, name))
 			return child;
 	return NULL;
 }
 
-static struct dt_node *node_of(const char *device)
+/* Return the node of the device with the sysfs directory @device, or NULL. */
+struct dt_node *dt_node_of(const char *device)
 {
 	const char *path = resolve("%s/of_node", device);
 
@@ -91,12 +86,6 @@ static struct dt_node *node_of(const char *device)
 		if (!strcmp(node->path, path + strlen(BASE)))
 			return node;
 	return NULL;
-}
-
-/* Return the node of the device with the sysfs directory @device, or NULL. */
-const struct dt_node *dt_node_of(const char *device)
-{
-	return node_of(device);
 }
 
 /* Return @node or the ancestor whose status keeps it from being used, or NULL. */
@@ -183,7 +172,7 @@ static void find_devices(const char *bus)
 {
 	for (char **name = list_directory("/sys/bus/%s/devices", bus); *name; name++) {
 		const char *device = format("/sys/bus/%s/devices/%s", bus, *name);
-		struct dt_node *node = node_of(device);
+		struct dt_node *node = dt_node_of(device);
 
 		if (node)
 			node->device = device;

@@ -27,12 +27,8 @@ struct dt_node {
 	const char *device;
 };
 
-#define for_each_dt_child(node, of) \
-	for (const struct dt_node *node = dt_first_child(of); node; node = node->sibling)
-
 const struct dt_node *dt_load(void);
-const struct dt_node *dt_node_of(const char *device);
-const struct dt_node *dt_first_child(const struct dt_node *node);
+struct dt_node *dt_node_of(const char *device);
 const struct dt_node *dt_child(const struct dt_node *node, const char *name);
 const struct dt_node *dt_target(const struct dt_node *node, const char *property);
 

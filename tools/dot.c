@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The graph for Graphviz. Trace flows from left to right. */
+/* The graph for Graphviz. Trace flows downwards. */
 #include <stdio.h>
 
 #include "topology.h"
@@ -22,8 +22,6 @@ static void print_escaped(const char *text)
 
 static const char *colour_of(const struct component *component)
 {
-	if (component->state != STATE_READY && graph.driver != DRIVER_NONE)
-		return "white";
 	if (component->kind == KIND_TRACER)
 		return "#d6e6f7";
 	return is_sink(component) ? "#d9efd3" : "#eeeeee";
@@ -31,8 +29,11 @@ static const char *colour_of(const struct component *component)
 
 static void print_component(const struct component *component)
 {
-	const char *notes = describe(component, "\n");
+	const char *users = default_users(component);
+	char *notes = describe(component, "\n");
 
+	if (users)
+		append(&notes, "\n", "default of %s", users);
 	printf("\tn%td [label=<<b>", component - graph.components);
 	print_escaped(component->name);
 	printf("</b>");
@@ -44,7 +45,7 @@ static void print_component(const struct component *component)
 	printf(">, fillcolor=\"%s\"", colour_of(component));
 	if (component->state != STATE_READY && graph.driver != DRIVER_NONE)
 		printf(", style=\"rounded,dashed\", color=\"" FADED "\"");
-	if (is_default_sink(component))
+	if (users)
 		printf(", penwidth=2");
 	puts("];");
 }
@@ -59,7 +60,7 @@ static void print_edge(const struct edge *edge)
 	if (to->component->kind == KIND_FUNNEL)
 		append(&ports, " to ", "%u", to->port);
 	if (ports)
-		append(&style, ", ", "label=\"%s\"", ports);
+		append(&style, ", ", "label=\" %s\"", ports);
 	if (edge_is_live(edge))
 		append(&style, ", ", "color=\"" LIVE "\", penwidth=2");
 	else if (!edge->connected && graph.driver != DRIVER_NONE)
@@ -72,10 +73,18 @@ static void print_edge(const struct edge *edge)
 void print_dot(void)
 {
 	puts("digraph coresight {");
-	puts("\tgraph [rankdir=LR, ranksep=0.2, nodesep=0.15, pad=0.1];");
+	puts("\tgraph [ranksep=0.2, nodesep=0.15, pad=0.1];");
 	puts("\tnode [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=12,");
 	puts("\t      height=0.4, color=\"" INK "\"];");
 	puts("\tedge [fontname=Helvetica, fontsize=10, arrowsize=0.6, color=\"" INK "\"];");
+
+	/* Coming first, they stay at the top even if the graph has a cycle. */
+	printf("\t{ rank=same;");
+	for_each_component(source)
+		if (source->kind == KIND_TRACER || source->kind == KIND_STM)
+			printf(" n%td;", source - graph.components);
+	puts(" }");
+
 	for_each_component(component)
 		print_component(component);
 	for_each_edge(edge)

@@ -4,7 +4,7 @@
 
 #include "check.h"
 
-static const struct problem *explain_disabled(const struct component *component)
+static struct problem *explain_disabled(const struct component *component)
 {
 	const struct dt_node *node = dt_disabled_by(component->node);
 
@@ -13,7 +13,7 @@ static const struct problem *explain_disabled(const struct component *component)
 		       "may have disabled it because its firmware locks the block.");
 }
 
-static const struct problem *explain_waiting(const struct component *component)
+static struct problem *explain_waiting(const struct component *component)
 {
 	const char *name = component->name, *supply, *reason = deferral_of(component);
 	const struct dt_node *supplier = dt_absent_supplier(component->node, &supply);
@@ -30,7 +30,7 @@ static const struct problem *explain_waiting(const struct component *component)
 			       format("Build or load the kernel's driver for \"%s\".",
 				      dt_string(supplier, "compatible") ?: supplier->name));
 	if (has_no_id(component) && !dt_lists(component->node, "clock-names", "apb_pclk"))
-		return problem("waiting", name, "no clock is named apb_pclk, so the bus cannot probe it",
+		return problem("waiting", name, "has no apb_pclk clock, which the bus needs",
 			       "Give the node its clocks, and clock-names = \"apb_pclk\".");
 	if (has_no_id(component))
 		return problem("waiting", name, "the bus cannot read its ID registers",
@@ -42,10 +42,10 @@ static const struct problem *explain_waiting(const struct component *component)
 		       "Load the drivers of its clocks, power domain and IOMMU.");
 }
 
-static const struct problem *explain_unbound(const struct component *component)
+static struct problem *explain_unbound(const struct component *component)
 {
 	const struct dt_node *node = component->node;
-	const char *said = klog_about(component);
+	const char *said = klog_about(node);
 	const char *id = node->device ? read_text("%s/id", node->device) : NULL;
 
 	if (said)
@@ -56,13 +56,14 @@ static const struct problem *explain_unbound(const struct component *component)
 			       "Check that its parent is a bus with a driver, and that its reg "
 			       "overlaps no other node's.");
 	return problem("no driver", component->name,
-		       format("the driver did not take this \"%s\"%s", dt_string(node, "compatible"),
+		       format("the driver did not take this \"%s\"%s",
+			      dt_string(node, "compatible"),
 			      id ? format(", whose ID is %s", id) : ""),
 		       "See dmesg. cs_etm drives memory-mapped ETMv4s, funnels, replicators and "
 		       "SoC-400 TMCs, and a node with registers must list \"arm,primecell\".");
 }
 
-static const struct problem *explain_component(const struct component *component)
+static struct problem *explain_component(const struct component *component)
 {
 	switch (component->state) {
 	case STATE_DISABLED:
@@ -76,24 +77,25 @@ static const struct problem *explain_component(const struct component *component
 	}
 }
 
-static const struct problem *explain_edge(const struct edge *edge)
+static struct problem *explain_edge(const struct edge *edge)
 {
 	const struct end *from = &edge->from, *to = &edge->to;
-	const char *said = klog_about(from->component) ?: klog_about(to->component);
+	const char *said = klog_about(from->node) ?: klog_about(to->node);
 
 	return problem("bad tree", from->component->name,
 		       format("the driver rejected the connection to input %u of %s%s", to->port,
 			      to->component->name, said ? format(": \"%s\"", said) : ""),
-		       "Correct the port's number, and make the two endpoints name each other.");
+		       "Give each port a number of its own that the component has, and make the "
+		       "two endpoints name each other.");
 }
 
 /* Note all that keeps the driver from having @route. Returns the first of it, or NULL. */
-const struct problem *explain_route(const struct route *route)
+struct problem *explain_route(const struct route *route)
 {
-	const struct problem *first = NULL;
+	struct problem *first = NULL;
 
 	for (size_t n = 0; n <= route->length; n++) {
-		const struct problem *found = explain_component(route_component(route, n));
+		struct problem *found = explain_component(route_component(route, n));
 
 		first = first ?: found;
 	}
@@ -119,7 +121,7 @@ static const struct component *end_of_trail(const struct component *component)
 	return NULL;
 }
 
-static const struct problem *explain_no_sink(const struct component *tracer)
+static struct problem *explain_no_sink(const struct component *tracer)
 {
 	const struct component *end = end_of_trail(tracer);
 
@@ -131,14 +133,14 @@ static const struct problem *explain_no_sink(const struct component *tracer)
 }
 
 /* Return what keeps @cpu from every sink, or NULL. @tracer is its own, or NULL. */
-const struct problem *explain_cpu(int cpu, const struct component *tracer)
+struct problem *explain_cpu(int cpu, const struct component *tracer)
 {
 	const char *name = format("CPU%d", cpu), *online = read_text(CPUS "/cpu%d/online", cpu);
 	bool reaches_a_sink = false;
 
 	if (!tracer)
 		return problem("no tracer", name, "no tracer in the device tree names it",
-			       "Add the tracer's node, with a cpu property that points to the CPU's.");
+			       "Give it a tracer's node, whose cpu property points to the CPU's.");
 	for_each_component(sink)
 		reaches_a_sink |= is_sink(sink) && route_find(tracer, sink, false).length;
 	if (!reaches_a_sink)

@@ -7,6 +7,7 @@
 #include <errno.h>
 
 #include "check.h"
+#include "topology.h"
 
 #define FUNNEL_INPUTS		8
 #define REPLICATOR_OUTPUTS	2
@@ -16,11 +17,13 @@
  * @proved: trace has crossed it
  * @miswired: the problem, if it works by another port
  * @silent: how many unexplained routes cross it
+ * @blamed: the problem, if it is the last suspect of such a route
  */
 static struct evidence {
 	bool proved;
-	const struct problem *miswired;
+	struct problem *miswired;
 	unsigned int silent;
+	struct problem *blamed;
 } *evidence;
 
 static bool may_try_ports;
@@ -41,7 +44,7 @@ static void prove(const struct route *route)
 		evidence_of(route->edges[n])->proved = true;
 }
 
-/* Return the port by which @trial's route works at @hop instead of @wrong, or -1. */
+/* Return the port by which @route works at @hop instead of @wrong, or -1. */
 static int find_port(const struct route *route, unsigned int hop, unsigned int wrong,
 		     unsigned int nr_ports)
 {
@@ -62,7 +65,7 @@ static int find_port(const struct route *route, unsigned int hop, unsigned int w
 }
 
 /* Try the other ports of the link at @hop: a funnel's inputs, or a replicator's outputs. */
-static const struct problem *try_hop(const struct route *route, unsigned int hop)
+static struct problem *try_hop(const struct route *route, unsigned int hop)
 {
 	const struct component *link = route_component(route, hop);
 	bool is_funnel = link->kind == KIND_FUNNEL;
@@ -81,15 +84,16 @@ static const struct problem *try_hop(const struct route *route, unsigned int hop
 	evidence_of(edge)->miswired =
 		problem("miswired", link->name,
 			format("%s is wired to %s %d, but the device tree says %u",
-			       peer->component->name, is_funnel ? "input" : "output", port, end->port),
-			format("Make %s port@%d, with reg = <%d>.",
+			       peer->component->name, is_funnel ? "input" : "output", port,
+			       end->port),
+			format("Rename %s to port@%d, with reg = <%d>.",
 			       end->node ? end->node->path : "that port", port, port));
 	return evidence_of(edge)->miswired;
 }
 
-static const struct problem *find_miswiring(const struct route *route)
+static struct problem *find_miswiring(const struct route *route)
 {
-	const struct problem *found = NULL;
+	struct problem *found = NULL;
 
 	for (size_t n = 0; !found && n < route->length; n++)
 		found = evidence_of(route->edges[n])->miswired;
@@ -100,17 +104,20 @@ static const struct problem *find_miswiring(const struct route *route)
 
 static const char *name_edge(const struct edge *edge)
 {
-	const struct end *from = &edge->from, *to = &edge->to;
+	const char *from = edge->from.component->name, *to = edge->to.component->name;
 
-	return format("%s%s to %s%s",
-		      from->component->kind == KIND_REPLICATOR ? format("output %u of ", from->port) : "",
-		      from->component->name,
-		      to->component->kind == KIND_FUNNEL ? format("input %u of ", to->port) : "",
-		      to->component->name);
+	if (edge->from.component->kind == KIND_REPLICATOR)
+		from = format("output %u of %s", edge->from.port, from);
+	if (edge->to.component->kind == KIND_FUNNEL)
+		to = format("input %u of %s", edge->to.port, to);
+	return format("from %s to %s", from, to);
 }
 
-/* One fault is likelier than many, so blame the unproved edges that most silent routes share. */
-static const char *name_suspects(const struct route *route)
+/*
+ * One fault is likelier than many, so suspect the unproved edges that most silent
+ * routes share. Returns their names and sets *@last to the last one, or returns NULL.
+ */
+static const char *name_suspects(const struct route *route, const struct edge **last)
 {
 	unsigned int most = 0;
 	char *names = NULL;
@@ -123,25 +130,42 @@ static const char *name_suspects(const struct route *route)
 		if (known->silent > most)
 			names = NULL;
 		most = known->silent;
-		append(&names, ", or ", "from %s", name_edge(route->edges[n]));
+		*last = route->edges[n];
+		append(&names, ", or ", "%s", name_edge(*last));
 	}
 	return names;
 }
 
-static const struct problem *blame_hop(const struct trial *trial)
+static const char *cure_for_silence(const struct edge *last)
+{
+	bool is_first = last->from.component->kind == KIND_TRACER;
+
+	if (!may_try_ports)
+		return "Check the port numbers in the device tree, or run this as root, which "
+		       "tries the other ports.";
+	return format("No other port helps. Check those components' clocks and power domains, "
+		      "%sand that the tree leaves out no link between them.",
+		      is_first ? "the tracer's cpu property, " : "");
+}
+
+static struct problem *blame_hop(const struct trial *trial)
 {
 	const struct route *route = &trial->route;
-	const char *suspects = name_suspects(route);
-	const char *cure = may_try_ports ?
-		"No other port works either. Check those components' clocks and power domains, "
-		"that the tree leaves out no link between them, and the tracer's cpu property." :
-		"Check the port numbers in the device tree. As root, this program finds the right one.";
+	const char *said = trial->said ? format(". The driver says \"%s\"", trial->said) : "";
+	const struct edge *last = NULL;
+	const char *suspects = name_suspects(route, &last);
+	struct evidence *known;
 
 	if (!suspects)
 		return problem("silent", route_component(route, route->length)->name,
-			       "no trace arrives, though each hop on the way works for another route",
-			       "See dmesg, and check the sink's clocks and power domain.");
-	return problem("silent", NULL, format("No trace gets %s", suspects), cure);
+			       format("no trace arrives, yet other routes pass each hop%s", said),
+			       gap_cure("gaps_timeout"));
+	known = evidence_of(last);
+	if (!known->blamed)
+		known->blamed = problem("silent", NULL,
+					format("No trace gets %s%s", suspects, said),
+					cure_for_silence(last));
+	return known->blamed;
 }
 
 /* Give a problem to each cell that had no trace and has no explanation yet. */

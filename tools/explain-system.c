@@ -20,20 +20,33 @@ static const char *kernel_release(void)
 	return names.release;
 }
 
-/* Return whether the firmware describes any tracer. If not, that is a problem. */
+/* Return whether the firmware describes a tracer that cs_etm can drive, or note the problem. */
 bool check_tree(void)
 {
-	for_each_component(component)
-		if (graph.root && component->kind == KIND_TRACER)
-			return true;
+	const struct component *other = NULL;
 
-	if (!graph.root)
-		problem("no tree", NULL, "This machine has no device tree, and cs_etm cannot use ACPI",
+	if (!graph.root) {
+		problem("no tree", NULL, "There is no device tree, and cs_etm cannot use ACPI",
 			"Boot with a device tree, or use the kernel's own CoreSight driver.");
+		return false;
+	}
+	for_each_component(tracer) {
+		if (tracer->kind != KIND_TRACER || !tracer->node)
+			continue;
+		if (dt_string(tracer->node, "reg"))
+			return true;
+		other = tracer;
+	}
+
+	if (other)
+		problem("no nodes", NULL,
+			format("The tracers are \"%s\", and cs_etm needs memory-mapped ones",
+			       dt_string(other->node, "compatible")),
+			"Use the kernel's own CoreSight driver.");
 	else
 		problem("no nodes", NULL,
-			graph.nr_components ? "The device tree has CoreSight nodes, but no CPU's tracer" :
-					      "The device tree has no CoreSight nodes",
+			format("The device tree has no %s",
+			       graph.nr_components ? "CPU's tracer" : "CoreSight nodes"),
 			"Boot with a tree that describes the tracers, links and sinks. "
 			"bring-up.md in the documentation shows how to write one.");
 	return false;
@@ -52,7 +65,7 @@ static void blame_in_tree_driver(void)
 		append(&modules, " ", "%s", *name);
 	append(&modules, " ", "coresight");
 	problem("in-tree", NULL, "The kernel's own CoreSight driver is loaded, in place of cs_etm",
-		format("Installing cs_etm keeps it out from the next boot on. For now, as root:\n"
+		format("Installing cs_etm keeps it out at boot. To change now, as root:\n"
 		       "rmmod %s\nmodprobe cs_etm", modules));
 }
 

@@ -29,8 +29,8 @@ static const char *culprit(const struct trial *trial)
 }
 
 /* Pass on the driver's line, or else @cause. */
-static const struct problem *quote(const struct trial *trial, const char *word, const char *cause,
-				   const char *cure)
+static struct problem *quote(const struct trial *trial, const char *word, const char *cause,
+			     const char *cure)
 {
 	const char *subject = culprit(trial);
 
@@ -38,11 +38,12 @@ static const struct problem *quote(const struct trial *trial, const char *word, 
 		return problem(word, format("CPU%d", route_component(&trial->route, 0)->cpu), cause,
 			       cure ?: klog_is_readable() ? "See dmesg." : ASK_ROOT);
 	if (subject && starts_with(trial->said, format("%s: ", subject)))
-		return problem(word, subject, trial->said + strlen(subject) + 2, cure ?: FOR_MESSAGES);
+		return problem(word, subject, trial->said + strlen(subject) + strlen(": "),
+			       cure ?: FOR_MESSAGES);
 	return problem(word, NULL, trial->said, cure ?: FOR_MESSAGES);
 }
 
-static const struct problem *explain_denial(void)
+static struct problem *explain_denial(void)
 {
 	int paranoid = atoi(read_text("/proc/sys/kernel/perf_event_paranoid") ?: "0");
 
@@ -53,13 +54,15 @@ static const struct problem *explain_denial(void)
 			       "Run as root, or let users trace their own programs:\n"
 			       "sysctl kernel.perf_event_paranoid=2");
 	if (!strcmp(read_text(PARAMETERS "/need_perfmon") ?: "", "Y"))
-		return problem("denied", NULL, "The module's need_perfmon keeps ordinary users from tracing",
-			       "Run with CAP_PERFMON, or as root:\necho N >" PARAMETERS "/need_perfmon");
+		return problem("denied", NULL,
+			       "The module's need_perfmon keeps ordinary users from tracing",
+			       "Run with CAP_PERFMON, or as root:\n"
+			       "echo N >" PARAMETERS "/need_perfmon");
 	return problem("denied", NULL, "A security policy forbids perf_event_open",
 		       "Run outside the container, or allow the call in its seccomp or SELinux rules.");
 }
 
-static const struct problem *explain_sysfs_user(const struct component *tracer)
+static struct problem *explain_sysfs_user(const struct component *tracer)
 {
 	return problem("in use", tracer->name, "tracing was switched on through sysfs",
 		       format("As root:\necho 0 >" DEVICES "/%s/enable_source", tracer->name));
@@ -78,7 +81,7 @@ static bool perf_is_tracing(void)
 	return false;
 }
 
-static const struct problem *explain_busy(const struct trial *trial)
+static struct problem *explain_busy(const struct trial *trial)
 {
 	const struct component *tracer = route_component(&trial->route, 0);
 
@@ -92,11 +95,12 @@ static const struct problem *explain_busy(const struct trial *trial)
 		return problem("in use", NULL, "Another recording has the tracers",
 			       "End it. A recording of whole CPUs, as by perf record -a, excludes "
 			       "those of tasks.");
-	return quote(trial, "in use", "a debugger or another recording has a part of its route", NULL);
+	return quote(trial, "in use", "a debugger or another recording has a part of its route",
+		     NULL);
 }
 
 /* The driver has just looked at the tracer, and sysfs has what it saw. */
-static const struct problem *explain_no_device(const struct trial *trial)
+static struct problem *explain_no_device(const struct trial *trial)
 {
 	const char *tracer = route_component(&trial->route, 0)->name;
 	const char *text = read_text(DEVICES "/%s/mgmt/trcauthstatus", tracer);
@@ -116,14 +120,14 @@ static const struct problem *explain_no_device(const struct trial *trial)
 	return quote(trial, "refused", "the driver finds a part of its route unusable", NULL);
 }
 
-static const struct problem *explain_refusal(const struct trial *trial)
+static struct problem *explain_refusal(const struct trial *trial)
 {
 	if (trial->stage == STAGE_PIN)
 		return problem("barred", format("CPU%d", route_component(&trial->route, 0)->cpu),
 			       "this process may not run there",
 			       "Run outside its cpuset, or leave the CPU out with --cpu.");
 	if (trial->stage == STAGE_MAP && trial->error == EPERM)
-		return problem("denied", NULL, "This user may not lock enough memory for a trace buffer",
+		return problem("denied", NULL, "This user may not lock enough memory for a buffer",
 			       "Raise ulimit -l, or the sysctl kernel.perf_event_mlock_kb.");
 
 	switch (trial->error) {
@@ -139,20 +143,21 @@ static const struct problem *explain_refusal(const struct trial *trial)
 			     gap_cure("gaps_timeout"));
 	default:
 		return quote(trial, "refused",
-			     format("the kernel refused to trace: %s", strerror(trial->error)), NULL);
+			     format("the kernel refused: %s", strerror(trial->error)), NULL);
 	}
 }
 
-/* Whether the path of @tracer ends at @etf if ours goes on, or goes on if ours ends there. */
-static bool has_other_role(const struct component *tracer, const struct component *etf, bool is_ours)
+/* Whether the path of @tracer ends at @etf while ours goes on, or the other way round. */
+static bool has_other_role(const struct component *tracer, const struct component *etf,
+			   bool is_our_sink)
 {
 	const char *path = tracer->live_path;
 
-	return has_word(path, etf->name) && has_word(strrchr(path, ' '), etf->name) != is_ours;
+	return has_word(path, etf->name) && has_word(strrchr(path, ' '), etf->name) != is_our_sink;
 }
 
 /* A recording of a task has its path only while that runs, so it may well not be seen. */
-static const struct problem *explain_etf_in_use(const struct route *route)
+static struct problem *explain_etf_in_use(const struct route *route)
 {
 	const struct component *suspect = NULL;
 
@@ -176,10 +181,10 @@ static const struct problem *explain_etf_in_use(const struct route *route)
 		       "End that recording. An ETF cannot be a sink while a path goes through it.");
 }
 
-static const struct problem *explain_gap(const struct trial *trial)
+static struct problem *explain_gap(const struct trial *trial)
 {
 	const char *counter = trial->gap_counter ?: "";
-	const struct problem *found = NULL;
+	struct problem *found = NULL;
 
 	if (!strcmp(counter, "gaps_busy") && !trial->said)
 		found = explain_etf_in_use(&trial->route);
@@ -190,7 +195,7 @@ static const struct problem *explain_gap(const struct trial *trial)
  * Return what went wrong. NULL if nothing did, or if no trace came for no known
  * reason. A wrong port can look like a time-out, since a closed one may stall.
  */
-const struct problem *explain_trial(const struct trial *trial)
+struct problem *explain_trial(const struct trial *trial)
 {
 	if (trial->error)
 		return explain_refusal(trial);
@@ -200,6 +205,6 @@ const struct problem *explain_trial(const struct trial *trial)
 		return NULL;
 	return problem("wrong", route_component(&trial->route, trial->route.length)->name,
 		       "its trace is not what the CPU executed",
-		       "If it is an ETR, check dma-coherent and arm,scatter-gather in its node. "
-		       "Otherwise suspect the trace clock. --verbose shows how much was right.");
+		       "If it is an ETR, check dma-coherent in its node. Otherwise suspect the "
+		       "trace clock. --verbose shows how much was right.");
 }

@@ -51,6 +51,8 @@ static const struct {
 	{ NULL, "arm,coresight-static-replicator", KIND_REPLICATOR },
 	{ "funnel", "arm,coresight-dynamic-funnel", KIND_FUNNEL },
 	{ NULL, "arm,coresight-static-funnel", KIND_FUNNEL },
+	{ NULL, "arm,coresight-replicator", KIND_REPLICATOR },
+	{ NULL, "arm,coresight-funnel", KIND_FUNNEL },
 	{ "etm", "arm,coresight-etm4x", KIND_TRACER },
 	{ NULL, "arm,coresight-etm4x-sysreg", KIND_TRACER },
 	{ "ete", "arm,embedded-trace-extension", KIND_TRACER },
@@ -78,8 +80,10 @@ static bool is_trace_node(const struct dt_node *node)
 {
 	const char *compatible = dt_string(node, "compatible");
 
-	return compatible && (dt_child(node, "in-ports") || dt_child(node, "out-ports") ||
-			      (starts_with(compatible, "arm,") && kind_of_node(node) != KIND_OTHER));
+	if (!compatible)
+		return false;
+	return dt_child(node, "in-ports") || dt_child(node, "out-ports") ||
+	       (starts_with(compatible, "arm,") && kind_of_node(node) != KIND_OTHER);
 }
 
 static int cpu_of_node(const struct dt_node *node)
@@ -147,7 +151,8 @@ static struct component *component_at(const struct dt_node *node)
 
 static struct component *add_component(const char *name, const struct dt_node *node, enum kind kind)
 {
-	graph.components = grow(graph.components, graph.nr_components + 1, sizeof(*graph.components));
+	graph.components = grow(graph.components, graph.nr_components + 1,
+				sizeof(*graph.components));
 	graph.components[graph.nr_components] = (struct component){
 		.name = name,
 		.node = node,
@@ -188,18 +193,41 @@ static struct edge *add_edge(struct end from, struct end to)
 	return &graph.edges[graph.nr_edges++];
 }
 
-static void add_endpoint(struct component *component, const struct dt_node *endpoint)
+/* The old binding has no in-ports or out-ports, and marks the inputs. */
+static bool is_input(const struct dt_node *endpoint)
 {
-	const struct dt_node *remote = dt_target(endpoint, "remote-endpoint");
-	const struct dt_node *near = endpoint->parent, *far = remote ? remote->parent : NULL;
-	struct component *peer;
+	return !strcmp(endpoint->parent->parent->name, "in-ports") ||
+	       dt_string(endpoint, "slave-mode");
+}
 
-	if (!far || !far->parent || strcmp(far->parent->name, "in-ports"))
+/* Return the end that the node @endpoint is. Its component is NULL if there is none. */
+static struct end end_at(const struct dt_node *endpoint)
+{
+	const struct dt_node *port = endpoint ? endpoint->parent : NULL;
+
+	if (!port || !port->parent || !starts_with(port->name, "port"))
+		return (struct end){};
+	return (struct end){
+		.component = component_at(port->parent) ?: component_at(port->parent->parent),
+		.port = dt_cell(port, "reg"),
+		.node = port,
+	};
+}
+
+static void add_endpoint(const struct dt_node *endpoint)
+{
+	const struct dt_node *remote;
+	struct end from, to;
+
+	if (!starts_with(endpoint->name, "endpoint"))
 		return;
-	peer = component_at(far->parent->parent);
-	if (peer)
-		add_edge((struct end){ component, dt_cell(near, "reg"), near },
-			 (struct end){ peer, dt_cell(far, "reg"), far });
+	from = end_at(endpoint);
+	if (!from.component || is_input(endpoint))
+		return;
+	remote = dt_target(endpoint, "remote-endpoint");
+	to = end_at(remote);
+	if (to.component && is_input(remote))
+		add_edge(from, to)->only = dt_target(endpoint, "filter-source");
 }
 
 /* Return the component that the link connections/@link of @component leads to, or NULL. */
@@ -230,12 +258,8 @@ static void add_connection(struct component *from, unsigned int port, struct com
 	}
 }
 
-static void add_outputs(struct component *from)
+static void add_connections(struct component *from)
 {
-	for_each_dt_child(port, dt_child(from->node, "out-ports"))
-		for_each_dt_child(endpoint, port)
-			add_endpoint(from, endpoint);
-
 	for (char **link = list_directory(DEVICES "/%s/connections", from->name); *link; link++) {
 		struct component *to = starts_with(*link, "out:") ? peer_of(from, *link) : NULL;
 
@@ -280,8 +304,10 @@ void graph_load(void)
 		return;
 	qsort(graph.components, graph.nr_components, sizeof(*graph.components), compare_components);
 
+	for (const struct dt_node *node = graph.root; node; node = node->next)
+		add_endpoint(node);
 	for_each_component(component)
-		add_outputs(component);
+		add_connections(component);
 	if (graph.nr_edges)
 		qsort(graph.edges, graph.nr_edges, sizeof(*graph.edges), compare_edges);
 }

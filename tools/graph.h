@@ -52,9 +52,10 @@ struct end {
 	const struct dt_node *node;
 };
 
-/* @connected says that the driver has it too. */
+/* @connected says that the driver has it too. With @only, it passes just that source's trace. */
 struct edge {
 	struct end from, to;
+	const struct dt_node *only;
 	bool connected;
 };
 
@@ -78,7 +79,8 @@ extern struct graph graph;
 extern const char *const driver_names[], *const kind_names[], *const state_names[];
 
 #define for_each_component(c) \
-	for (struct component *c = graph.components; c < graph.components + graph.nr_components; c++)
+	for (struct component *c = graph.components; \
+	     c < graph.components + graph.nr_components; c++)
 #define for_each_edge(e) \
 	for (struct edge *e = graph.edges; e < graph.edges + graph.nr_edges; e++)
 

@@ -69,16 +69,31 @@ const char *klog_next(void)
 	return NULL;
 }
 
-/* Return the first line since the boot in which the driver names the node of @component. */
-const char *klog_about(const struct component *component)
+/* Return the driver's lines since the boot, as they were at the first call, and then NULL. */
+static const char **history(void)
 {
-	const struct dt_node *node = component->node;
-	const char *line;
+	static const char **lines;
+	size_t count = 0;
 
+	if (lines)
+		return lines;
 	lseek(log_fd(), 0, SEEK_SET);
-	while (node && (line = next_with("cs_etm")))
-		if (has_word(line, node->name) ||
-		    (node->device && has_word(line, basename(node->device))))
-			return line;
-	return NULL;
+	do {
+		lines = grow(lines, count + 1, sizeof(*lines));
+		lines[count] = next_with("cs_etm");
+	} while (lines[count++] && count < MAX_RECORDS);
+	lines[count - 1] = NULL;
+	return lines;
+}
+
+/* Return the driver's last line that names @node, its device or a node below it, or NULL. */
+const char *klog_about(const struct dt_node *node)
+{
+	const char *found = NULL;
+
+	for (const char **line = history(); node && *line; line++)
+		if (has_word(*line, node->path) ||
+		    (node->device && has_word(*line, basename(node->device))))
+			found = *line;
+	return found && starts_with(found, PREFIX) ? found + strlen(PREFIX) : found;
 }

@@ -5,23 +5,23 @@
 
 #include "check.h"
 
-#define WIDTH	79
-#define INDENT	4
+#define WIDTH		79
+#define INDENT		4
+#define MAX_NAMED	24
 
 static struct problem *problems;
+static unsigned int last_number;
 
 /* Note that @subject, which may be NULL, has a problem. struct problem explains the rest. */
-const struct problem *problem(const char *word, const char *subject, const char *cause,
-			      const char *cure)
+struct problem *problem(const char *word, const char *subject, const char *cause, const char *cure)
 {
 	struct problem **link = &problems;
-	unsigned int number = 1;
 
-	for (; *link && (strcmp((*link)->cause, cause) || strcmp((*link)->cure, cure)); number++)
+	while (*link && (strcmp((*link)->cause, cause) || strcmp((*link)->cure, cure)))
 		link = &(*link)->next;
 	if (!*link) {
 		*link = allocate(1, sizeof(**link));
-		**link = (struct problem){ number, word, NULL, cause, cure, NULL };
+		**link = (struct problem){ .word = word, .cause = cause, .cure = cure };
 	}
 	if (subject && !has_word((*link)->subjects, subject))
 		append(&(*link)->subjects, ", ", "%s", subject);
@@ -45,16 +45,44 @@ static void print_paragraph(const char *label, char *text)
 		printf("%*s%s\n", 2 * INDENT, "", strsep(&text, "\n"));
 }
 
+/* Problems are numbered from 1, in the order that they are first mentioned. */
+unsigned int problem_number(struct problem *problem)
+{
+	if (!problem->number)
+		problem->number = ++last_number;
+	return problem->number;
+}
+
+static const char *name_subjects(const char *list)
+{
+	const char *cut = NULL;
+	size_t commas = 0;
+
+	for (const char *at = list; (at = strchr(at, ',')); at++)
+		if (++commas == MAX_NAMED)
+			cut = at;
+	if (!cut)
+		return format("%s: ", list);
+	return format("%.*s and %zu more: ", (int)(cut - list), list, commas + 1 - MAX_NAMED);
+}
+
+static void print_problem(const struct problem *problem)
+{
+	const char *subjects = problem->subjects ? name_subjects(problem->subjects) : "";
+
+	putchar('\n');
+	print_paragraph(format("[%u]", problem->number), format("%s%s.", subjects, problem->cause));
+	print_paragraph("", format("Cure: %s", problem->cure));
+}
+
 /* Print them all, and return how many there are. */
 unsigned int print_problems(void)
 {
-	unsigned int count = 0;
-
-	for (const struct problem *p = problems; p; p = p->next, count++) {
-		putchar('\n');
-		print_paragraph(format("[%u]", p->number),
-				format("%s%s%s.", p->subjects ?: "", p->subjects ? ": " : "", p->cause));
-		print_paragraph("", format("Cure: %s", p->cure));
-	}
-	return count;
+	for (struct problem *each = problems; each; each = each->next)
+		problem_number(each);
+	for (unsigned int number = 1; number <= last_number; number++)
+		for (const struct problem *each = problems; each; each = each->next)
+			if (each->number == number)
+				print_problem(each);
+	return last_number;
 }

@@ -4,8 +4,14 @@
 
 #include "graph.h"
 
+static bool passes(const struct edge *edge, const struct component *source, bool connected)
+{
+	return (edge->connected || !connected) && (!edge->only || edge->only == source->node);
+}
+
 /* Fill in each component's first edge on a shortest way to @to, by its lowest port. */
-static void point_towards(const struct component *to, bool connected, const struct edge **first)
+static void point_towards(const struct component *source, const struct component *to,
+			  bool connected, const struct edge **first)
 {
 	size_t *distance = allocate(graph.nr_components, sizeof(*distance));
 	bool grew = true;
@@ -16,7 +22,7 @@ static void point_towards(const struct component *to, bool connected, const stru
 		for_each_edge(edge) {
 			size_t from = edge->from.component - graph.components;
 
-			if ((connected && !edge->connected) ||
+			if (!passes(edge, source, connected) ||
 			    distance[edge->to.component - graph.components] != level)
 				continue;
 			if (distance[from] &&
@@ -39,7 +45,7 @@ struct route route_find(const struct component *from, const struct component *to
 	const struct edge **first = allocate(graph.nr_components, sizeof(*first)), *edge;
 	struct route route = {};
 
-	point_towards(to, connected, first);
+	point_towards(from, to, connected, first);
 	while ((edge = first[from - graph.components])) {
 		route.edges = grow(route.edges, route.length + 1, sizeof(*route.edges));
 		route.edges[route.length++] = edge;

@@ -93,8 +93,8 @@ enum status print_stats(void)
 		return STATUS_NO_TRACE;
 	}
 
-	printf("%-*s %*s %*s %*s\n", width, "sink", BYTES_WIDTH, "bytes", BYTES_WIDTH, "bytes dropped",
-	       GAPS_WIDTH, "gaps");
+	printf("%-*s %*s %*s %*s\n", width, "sink", BYTES_WIDTH, "bytes",
+	       BYTES_WIDTH, "bytes dropped", GAPS_WIDTH, "gaps");
 	for_each_component(sink)
 		if (has_counters(sink))
 			printf("%-*s %*" PRIu64 " %*" PRIu64 " %*" PRIu64 "\n", width, sink->name,

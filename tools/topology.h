@@ -8,7 +8,7 @@
 /* describe.c */
 const char *describe_machine(void);
 char *describe(const struct component *component, const char *separator);
-bool is_default_sink(const struct component *component);
+const char *default_users(const struct component *sink);
 
 void print_tree(void);
 void print_dot(void);

@@ -57,9 +57,9 @@ static void add_row(const char *label, const char *node, const char *notes)
 static const char *label_of(const struct edge *edge)
 {
 	const struct end *from = &edge->from, *to = &edge->to;
+	bool merges = to->component->kind == KIND_FUNNEL || count_inputs(to->component) > 1;
 
-	return format("%s %s%s", to->component->kind == KIND_FUNNEL ? format("%u", to->port) : "",
-		      from->component->name,
+	return format("%s %s%s", merges ? format("%u", to->port) : "", from->component->name,
 		      from->component->kind == KIND_REPLICATOR ? format(":%u", from->port) : "");
 }
 
@@ -121,9 +121,9 @@ static void print_live_paths(void)
 			append(&paths, "\n", "  %s", path);
 	}
 	if (paths)
-		printf("\nLive paths:\n%s\n", paths);
-	else if (graph.driver == DRIVER_CS_ETM)
-		puts("\nNo path is live.");
+		printf("Live paths:\n%s\n", paths);
+	else
+		puts("No path is live.");
 }
 
 /* Print the graph for a terminal. */
@@ -145,5 +145,12 @@ void print_tree(void)
 		if (!shown[component - graph.components])
 			add_branch(component, component->name, "");
 	print_rows();
+	if (graph.driver != DRIVER_CS_ETM)
+		return;
+
+	putchar('\n');
+	for_each_component(sink)
+		if (default_users(sink))
+			printf("%s is the default sink of %s.\n", sink->name, default_users(sink));
 	print_live_paths();
 }

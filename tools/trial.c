@@ -17,8 +17,9 @@
 #include "trial.h"
 #include "watchdog.h"
 
-/* Large enough for an ETR to write into it directly, as it does for perf. */
-#define AUX_SIZE	(512UL << 10)
+/* The driver lets an ETR write straight into a ring of the second size. */
+#define AUX_SIZE	(256UL << 10)
+#define IN_PLACE_SIZE	(1UL << 20)
 #define RECORDS_SIZE	(16UL << 10)
 #define MAX_COUNTERS	32
 /* Time for a line to reach the terminal, in case the board then locks up. */
@@ -105,7 +106,7 @@ static void decode_records(struct trial *trial, const struct workload *workload,
 		if (record->flags & (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL))
 			trial->gap = true;
 		trial->bytes += record->size;
-		if (record->offset + record->size <= AUX_SIZE)
+		if (record->offset + record->size <= page->aux_size)
 			decoder_feed(decoder, aux + record->offset, record->size);
 	}
 	decoder_destroy(decoder);
@@ -134,6 +135,7 @@ static int map_and_trace(struct trial *trial, int fd)
 {
 	size_t page_size = sysconf(_SC_PAGESIZE);
 	size_t size = page_size + (page_size > RECORDS_SIZE ? page_size : RECORDS_SIZE);
+	size_t aux_size = trial->in_place ? IN_PLACE_SIZE : AUX_SIZE;
 	struct perf_event_mmap_page *page;
 	void *aux;
 	int error;
@@ -143,13 +145,13 @@ static int map_and_trace(struct trial *trial, int fd)
 	if (page == MAP_FAILED)
 		return errno;
 	page->aux_offset = size;
-	page->aux_size = AUX_SIZE;
-	aux = mmap(NULL, AUX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, size);
+	page->aux_size = aux_size;
+	aux = mmap(NULL, aux_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, size);
 	if (aux == MAP_FAILED) {
 		error = errno;
 	} else {
 		error = trace(trial, fd, page, aux);
-		munmap(aux, AUX_SIZE);
+		munmap(aux, aux_size);
 	}
 	munmap(page, size);
 	return error;
@@ -238,6 +240,8 @@ static void announce(const struct trial *trial, int cpu)
 {
 	char *title = format("CPU%d to %s", cpu, sink_of(trial)->name);
 
+	if (trial->in_place)
+		append(&title, ", ", "by scatter-gather");
 	if (trial->hop)
 		append(&title, ", ", "by port %u of %s", trial->port,
 		       route_component(&trial->route, trial->hop)->name);

@@ -16,6 +16,7 @@ enum context { CONTEXT_NONE, CONTEXT_EL1, CONTEXT_EL2 };
  * @route: set by the caller
  * @hop: set by the caller: the link that is to open @port instead of its own, or 0
  * @port: see @hop
+ * @in_place: set by the caller: use a ring that an ETR can reach by scatter-gather
  * @stage: the one that failed, or STAGE_DONE
  * @error: its errno
  * @context: which register the tracer was to report
@@ -33,6 +34,7 @@ struct trial {
 	struct route route;
 	unsigned int hop;
 	unsigned int port;
+	bool in_place;
 
 	enum stage stage;
 	int error;
@@ -64,6 +66,6 @@ void decoder_destroy(struct decoder *decoder);
 bool klog_is_readable(void);
 void klog_skip(void);
 const char *klog_next(void);
-const char *klog_about(const struct component *component);
+const char *klog_about(const struct dt_node *node);
 
 #endif

@@ -185,7 +185,9 @@ bool parse_cpus(const char *list, cpu_set_t *set)
 	CPU_ZERO(set);
 	for (; isdigit((unsigned char)*list); list = end + 1) {
 		first = strtoul(list, &end, 10);
-		last = *end == '-' && isdigit((unsigned char)end[1]) ? strtoul(end + 1, &end, 10) : first;
+		last = first;
+		if (*end == '-' && isdigit((unsigned char)end[1]))
+			last = strtoul(end + 1, &end, 10);
 		if (last < first || last >= CPU_SETSIZE)
 			break;
 		for (; first <= last; first++)

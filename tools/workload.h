@@ -8,7 +8,7 @@
 #define INSTRUCTION_SIZE	4
 
 /* About a kilobyte of trace, which fits the smallest ETF. */
-#define ROUNDS			256
+#define ROUNDS			512
 #define MAX_INSTRUCTIONS	(16 * ROUNDS)
 
 /* @choices steer the branches, so that the code executes the first @length of @addresses. */
