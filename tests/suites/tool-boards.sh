@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# cs-etm where the board or the kernel is wrong. Each case is for the machine that it is named after.
+
+# shellcheck source=/dev/null
+. "${BASH_SOURCE[0]%/*}/../lib/tool.sh"
+
+guest_miswired_as_root() {
+	checked 1
+	has_table 'tmc_etr0 tmc_etf0 tmc_etf1' 'CPU0 miswired [1] ok -' 'CPU'{1,2}' miswired [2] miswired [2] -' \
+		'CPU3 miswired [3] miswired [3] -' 'CPU4 disabled [4] disabled [4] -' 'CPU5 waiting [5] waiting [5] -'
+	says '[1] replicator0: tmc_etr0 is wired to output 0, but the device tree says 1' \
+		'[2] funnel0: funnel1 is wired to input 3, but the device tree says 0' \
+		'[3] funnel2: etm3 is wired to input 7, but the device tree says 1' \
+		'Rename /funnel@230c0000/in-ports/port@1 to port@7' \
+		'[4] etm@23240000: disabled in the device tree' \
+		'[5] etm@23340000: waiting for the clock /clock-controller, which has no driver' \
+		'driver for "vboard,orphan-clock"'
+	contains "$(</sys/kernel/debug/devices_deferred)" 23340000.etm
+	contains "$(unwrapped "$(cs-etm topology)")" 'etm@23240000 CPU 4, disabled' 'etm@23340000 CPU 5, waiting'
+}
+
+guest_miswired_as_a_user() {
+	as_user=65534 checked 1 --sink tmc_etf0
+	has_table tmc_etf0 'CPU0 ok' 'CPU'{1,2}' silent [1]' 'CPU3 silent [2]' 'CPU4 disabled [3]' 'CPU5 waiting [4]'
+	says '[1] No trace gets from funnel1 to input 0 of funnel0. Cure' \
+		'[2] No trace gets from etm3 to input 1 of funnel2. Cure' 'run this as root' \
+		'waiting for the clock /clock-controller'
+}
+
+# With two wrong ports on it, no one change makes the route work.
+guest_miswired_twice() {
+	checked 2 --cpu 3 --sink tmc_etr0
+	has_table tmc_etr0 'CPU3 silent [1]'
+	says 'No trace gets from etm3 to input 1 of funnel2, or' 'or from output 1 of replicator0 to tmc_etr0' \
+		'No other port helps'
+}
+
+guest_miswired_without_the_module() {
+	rmmod cs_etm
+	checked 2
+	insmod /run/vboard/cs_etm.ko
+	says '[1] The cs_etm module is not loaded' '[2] etm@23240000: disabled' '[3] etm@23340000: waiting for the clock'
+	has_problems 3
+}
+
+guest_unfinished() {
+	checked 1
+	has_table 'tmc_etf0 tmc_etf1 etr@20070000' 'CPU0 ok - disabled [1]' \
+		'CPU1 no tracer [2] no tracer [2] no tracer [2]' 'CPU2 no sink [3] no sink [3] no sink [3]' \
+		'CPU3 waiting [4] - waiting [4]' 'CPU4 waiting [5] - waiting [5]' 'CPU5 no driver [6] - no driver [6]'
+	says '[1] etr@20070000: disabled' '[2] CPU1: no tracer in the device tree names it' \
+		'[3] etm2: its connections in the device tree end at funnel1' \
+		'[4] etm@23140000: waiting for the clock /clock-dormant, which is disabled' \
+		'[5] etm@23240000: has no apb_pclk clock' '[6] etm@23340000: the driver did not take' 'ID is 00041fff' \
+		'[7] etm0: cannot trace context IDs'
+	cs-etm topology --json >json
+}
+
+host_unfinished() {
+	same "$(query json 'ascii(d["board"])')" "'An \"unfinished\" <Juno> \\\\ \\xe9'"
+	same "$(query json '*c["etr@20070000"].values(), c["etm@23240000"]["state"], c["etm@23240000"]["cpu"]')" \
+		'etr@20070000 tmc disabled /etr@20070000 None waiting 4'
+}
+
+guest_traceless() {
+	checked 2
+	says '[1] The device tree has no CoreSight nodes'
+	has_problems 1
+	refuses 0 'There are no trace components' cs-etm topology
+	refuses 2 'the driver has found no sink' cs-etm stats
+	cs-etm topology --json >json
+}
+
+host_traceless() {
+	same "$(query json 'c, d["connections"]')" '{} []'
+}
+
+# The board cannot boot with these, so they are put over the kernel's tree in sysfs.
+guest_traceless_firmware_that_we_cannot_use() {
+	local base=/sys/firmware/devicetree/base
+
+	mount -t tmpfs tree $base
+	checked 2
+	says '[1] There is no device tree'
+	mkdir $base/ete-0
+	printf 'board\0' >$base/compatible
+	printf 'arm,embedded-trace-extension\0' >$base/ete-0/compatible
+	checked 2
+	umount $base
+	says '[1] The tracers are "arm,embedded-trace-extension"' "Use the kernel's own"
+}
+
+guest_mainline() {
+	local modules
+
+	contains "$(unwrapped "$(cs-etm topology)")" "with the kernel's own driver" 'tmc_etf0 etf@20010000 64 KiB'
+	checked 2
+	says "[1] The kernel's own CoreSight driver is loaded" '[2] The cs_etm module is not installed'
+	has_problems 2
+	eval "$(cures | grep ^rmmod)"
+	[[ ! -e $devices ]] || fail 'the cure left the bus there'
+	modules=(coresight-{tpiu,funnel,replicator,tmc,etm4x})
+	modprobe -a "${modules[@]}"
+}
+
+# With no trace to go by, the kernel's configuration is asked.
+host_mainline_configuration() {
+	need_kernel
+	cp "$kernel/build/.config" config
+	guest check_configurations
+}
+
+check_configurations() {
+	local file
+
+	file=/boot/config-$(uname -r)
+	install -D config "$file"
+	checked 2
+	has_problems 2
+	sed -i 's/^\(CONFIG_PID_IN_CONTEXTIDR\)=y/# \1 is not set/' "$file"
+	checked 2
+	rm "$file"
+	says '[3] The kernel lacks CONFIG_PID_IN_CONTEXTIDR, as its configuration shows'
+}
