@@ -18,22 +18,38 @@ tool_sources() {
 	(cd "$top" && printf '%s\n' tools/{Makefile,*.[ch],cs-etm.1,cs-etm.bash})
 }
 
-# The C++ library that OpenCSD needs is in the guest, but not here.
+make_old_libraries() {
+	unpack . {libopencsd-dev,libopencsd1,libc6-dev,libc6,linux-libc-dev}:arm64
+}
+
+find_old_libraries() {
+	cached old-libraries "the libraries of an older guest" "$index_id" make_old_libraries
+}
+
+# make_tool ROOT [FLAG]: against the headers and libraries under ROOT. The C++
+# library that OpenCSD needs is in the guest, but not here.
 make_tool() {
-	local libs=$opencsd/usr/lib/aarch64-linux-gnu
+	local libs=$1/usr/lib/aarch64-linux-gnu
 
 	tool_sources | tar -c -C "$top" -T - | tar -x
 	make -C tools -j "$(nproc)" CC=aarch64-linux-gnu-gcc CFLAGS='-O2 -g -Werror' \
-		CPPFLAGS="-isystem $opencsd/usr/include" \
-		LDFLAGS="-L$libs -Wl,-rpath-link,$libs,--allow-shlib-undefined" \
+		CPPFLAGS="-isystem $1/usr/include/aarch64-linux-gnu -isystem $1/usr/include" \
+		LDFLAGS="${2-} -B$libs -L$libs -Wl,-rpath-link,$libs,--allow-shlib-undefined" \
 		DESTDIR="$PWD" PREFIX=/usr install
 }
 
+# The guest of an older kernel has an older C library than the compiler's.
 need_tool() {
-	local sources
+	local sources root
 
 	need_tools
-	need_opencsd
+	if [[ $kernel_suite == "$stable"* ]]; then
+		need_opencsd
+		set -- "$opencsd"
+	else
+		root=$(from_suite "$kernel_suite" find_old_libraries)
+		set -- "$root" "--sysroot=$root"
+	fi
 	mapfile -t sources < <(tool_sources)
-	tool=$(cached tool cs-etm "$tools $opencsd $(digest "${sources[@]}")" make_tool)/usr/bin/cs-etm
+	tool=$(cached tool cs-etm "$tools $(digest "${sources[@]}")" make_tool "$@")/usr/bin/cs-etm
 }
