@@ -43,17 +43,18 @@ static struct problem *quote(const struct trial *trial, const char *word, const 
 	return problem(word, NULL, trial->said, cure ?: FOR_MESSAGES);
 }
 
-static struct problem *explain_denial(void)
+/* A seccomp filter gives EPERM, before anything else is asked. */
+static struct problem *explain_denial(int error)
 {
 	int paranoid = atoi(read_text("/proc/sys/kernel/perf_event_paranoid") ?: "0");
 
-	if (paranoid > 2)
+	if (error == EACCES && paranoid > 2)
 		return problem("denied", NULL,
 			       format("perf_event_paranoid is %d, which keeps ordinary users from "
 				      "perf events", paranoid),
 			       "Run as root, or let users trace their own programs:\n"
 			       "sysctl kernel.perf_event_paranoid=2");
-	if (!strcmp(read_text(PARAMETERS "/need_perfmon") ?: "", "Y"))
+	if (error == EACCES && !strcmp(read_text(PARAMETERS "/need_perfmon") ?: "", "Y"))
 		return problem("denied", NULL,
 			       "The module's need_perfmon keeps ordinary users from tracing",
 			       "Run with CAP_PERFMON, or as root:\n"
@@ -133,7 +134,7 @@ static struct problem *explain_refusal(const struct trial *trial)
 	switch (trial->error) {
 	case EACCES:
 	case EPERM:
-		return explain_denial();
+		return explain_denial(trial->error);
 	case EBUSY:
 		return explain_busy(trial);
 	case ENODEV:
