@@ -5,7 +5,8 @@ obj-m := cs_etm.o
 cs_etm-y := module.o coresight-etm-perf.o coresight-etm-attr.o coresight-etm-users.o
 cs_etm-y += coresight-sysfs.o coresight-sysfs-tap.o
 cs_etm-y += $(addprefix core/, access.o buffer.o capture.o component.o graph.o \
-	log.o path.o plan.o power.o ring.o route.o sorter.o stream.o sysfs.o writer.o)
+	log.o path.o plan.o power.o ring.o route.o sorter.o stream.o sysfs.o tree.o \
+	wiring.o writer.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, tmc.o tmc-etf.o tmc-etr.o tmc-probe.o tmc-sg.o tpiu.o)

@@ -5,6 +5,7 @@
 #include "core/buffer.h"
 #include "core/power.h"
 #include "core/sysfs.h"
+#include "core/tree.h"
 #include "coresight-etm-perf.h"
 #include "coresight-sysfs.h"
 #include "links/link.h"
@@ -68,11 +69,16 @@ static int __init cs_init(void)
 	err = cs_outlets_init();
 	if (err)
 		goto exit_taps;
-	err = register_drivers();
+	err = cs_tree_init();
 	if (err)
 		goto exit_outlets;
+	err = register_drivers();
+	if (err)
+		goto exit_tree;
 	return 0;
 
+exit_tree:
+	cs_tree_exit();
 exit_outlets:
 	cs_outlets_exit();
 exit_taps:
@@ -91,6 +97,7 @@ static void __exit cs_exit(void)
 {
 	cs_buffer_exit();
 	unregister_drivers(ARRAY_SIZE(amba_drivers));
+	cs_tree_exit();
 	cs_outlets_exit();
 	cs_taps_exit();
 	cs_power_exit();

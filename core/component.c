@@ -15,7 +15,7 @@ DEFINE_MUTEX(cs_mutex);	/* see component.h */
 struct cs_component *cs_components[CS_MAX_COMPONENTS];
 
 /*
- * Keeps a name and an index for a component while its directory is made or removed.
+ * Keeps a name for a component while its directory is made or removed.
  * cs_mutex cannot: removing a file waits for its readers, who take that.
  */
 static DEFINE_MUTEX(naming_mutex);
@@ -45,19 +45,6 @@ static int choose_name(struct cs_component *comp)
 	}
 }
 
-static int choose_index(struct cs_component *comp)
-{
-	unsigned int i;
-
-	for (i = 0; i < CS_MAX_COMPONENTS; i++) {
-		if (!cs_components[i]) {
-			comp->index = i;
-			return 0;
-		}
-	}
-	return dev_err_probe(comp->parent, -ENOSPC, "more than %u trace components\n", i);
-}
-
 static int enter(struct cs_component *comp)
 {
 	int err;
@@ -68,7 +55,7 @@ static int enter(struct cs_component *comp)
 		return err;
 
 	cs_components[comp->index] = comp;
-	cs_graph_rebuild();
+	cs_graph_add(comp);
 	if (comp->source)
 		cs_power_review(comp->source);
 	return 0;
@@ -80,7 +67,7 @@ static int publish(struct cs_component *comp)
 
 	guard(mutex)(&naming_mutex);
 	mutex_lock(&cs_mutex);
-	err = choose_index(comp) ?: choose_name(comp);
+	err = choose_name(comp);
 	mutex_unlock(&cs_mutex);
 	err = err ?: cs_sysfs_add(comp);
 	if (err)
@@ -98,8 +85,8 @@ static void withdraw(void *data)
 
 	mutex_lock(&naming_mutex);
 	mutex_lock(&cs_mutex);
+	cs_graph_remove(comp);
 	cs_components[comp->index] = NULL;
-	cs_graph_rebuild();
 	cs_sysfs_unlist(comp);
 	mutex_unlock(&cs_mutex);
 	cs_sysfs_remove(comp);
@@ -121,19 +108,21 @@ static void withdraw(void *data)
  */
 int devm_cs_component_add(struct cs_component *comp)
 {
-	int err;
+	int err = cs_graph_place(comp);
 
+	if (err)
+		return err;
 	raw_spin_lock_init(&comp->lock);
 	cs_fault_init(comp);
 	if (comp->sink)
 		cs_sorter_init(&comp->sink->sorter);
 
-	comp->atclk = devm_clk_get_optional(comp->parent, "atclk");
-	if (IS_ERR(comp->atclk))
-		return dev_err_probe(comp->parent, PTR_ERR(comp->atclk), "no trace bus clock\n");
+	comp->nr_clocks = devm_clk_bulk_get_all(comp->parent, &comp->clocks);
+	if (comp->nr_clocks < 0)
+		return dev_err_probe(comp->parent, comp->nr_clocks, "cannot get its clocks\n");
 
 	dev_set_drvdata(comp->parent, comp);
-	err = devm_cs_graph_read_outputs(comp) ?: publish(comp);
+	err = publish(comp);
 	if (err)
 		return err;
 	return devm_add_action_or_reset(comp->parent, withdraw, comp);

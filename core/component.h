@@ -10,18 +10,21 @@
 
 #include "core/route.h"
 
-#define CS_MAX_PORTS	8
+#define CS_MAX_PORTS	32
+#define CS_MAX_OUTPUTS	2
 
+struct clk_bulk_data;
 struct cs_component;
 struct cs_link_ops;
+struct cs_node;
 struct cs_sink;
 struct cs_source;
 
 /**
  * struct cs_kind - a kind of component
  * @prefix: its name, before the number
- * @nr_inputs: input ports
- * @nr_outputs: output ports
+ * @nr_inputs: input ports, at most CS_MAX_PORTS
+ * @nr_outputs: output ports, at most CS_MAX_OUTPUTS
  * @claim: for the first user, with the power on: take the hardware, whatever
  *	its state, and set it up idle. Says why if it fails. May sleep.
  * @disclaim: undo @claim after the last user. May sleep.
@@ -38,12 +41,6 @@ struct cs_kind {
 	const struct attribute_group **groups;
 };
 
-/* Where the firmware says that an output port leads. */
-struct cs_output {
-	struct device_node *peer;
-	u8 peer_port;
-};
-
 /**
  * struct cs_component - a node of the trace graph
  * @kind: set by the driver
@@ -53,8 +50,9 @@ struct cs_output {
  * @sink: set by the driver of a sink that software can read
  * @name: as in sysfs
  * @dev: its sysfs directory
- * @atclk: the trace bus's clock, if software controls it
- * @outputs: by port number
+ * @clocks: all that its node lists
+ * @nr_clocks: their number
+ * @node: what the tree says of it
  * @index: its place in cs_components
  * @nr_links: entries in its connections directory; under cs_mutex
  * @users: plans and buffers that hold it powered and claimed; under cs_mutex
@@ -79,8 +77,9 @@ struct cs_component {
 
 	char name[24];
 	struct device *dev;
-	struct clk *atclk;
-	struct cs_output outputs[CS_MAX_PORTS];
+	struct clk_bulk_data *clocks;
+	int nr_clocks;
+	const struct cs_node *node;
 	u8 index;
 	unsigned int nr_links;
 	unsigned int users;

@@ -1,120 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The trace graph, from the device tree. It is made afresh whenever a component
- * comes or goes, so the order of probing does not matter.
+ * The graph of the components that are present. Their indexes and connections
+ * are settled by the tree, so the order of probing does not matter.
  */
-#include <linux/of.h>
-#include <linux/of_graph.h>
-
 #include "core/graph.h"
 #include "core/sysfs.h"
+#include "core/tree.h"
+#include "sinks/sink.h"
 
-/* No input port is fed twice, which bounds the edges. Under cs_mutex. */
-static struct cs_edge edges[CS_MAX_COMPONENTS * CS_MAX_PORTS];
+/* No output is connected twice, which bounds the edges. Under cs_mutex. */
+static struct cs_edge edges[CS_MAX_COMPONENTS * CS_MAX_OUTPUTS];
 static unsigned int nr_edges;
 
-/* A bad endpoint is left out with a message; the rest of the graph still works. */
-static void read_endpoint(struct cs_component *comp, struct device_node *endpoint)
+/*
+ * Give @comp its node and its index. Returns -ENODEV if it is left out, which
+ * has then been explained. Called at probe, with no lock.
+ */
+int cs_graph_place(struct cs_component *comp)
 {
-	struct device_node *remote = of_graph_get_remote_endpoint(endpoint);
-	struct of_endpoint near, far;
-	struct device_node *ports;
+	comp->node = cs_tree_find(comp->parent->of_node);
+	if (!comp->node || !comp->node->enabled) {
+		dev_warn(comp->parent, "was not a trace node of the device tree at load\n");
+		return -ENODEV;
+	}
+	if (comp->node->slot == CS_NONE)
+		return -ENODEV;
+	comp->index = comp->node->slot;
+	return 0;
+}
 
-	if (!remote)
+/* Only now is it known what the node really is, and so what ports it has. */
+static void check_port(const struct cs_component *comp, struct cs_endpoint *endpoint)
+{
+	unsigned int count = endpoint->is_input ? comp->kind->nr_inputs : comp->kind->nr_outputs;
+
+	if (endpoint->port < count || endpoint->peer == CS_NONE)
 		return;
-
-	of_graph_parse_endpoint(endpoint, &near);
-	of_graph_parse_endpoint(remote, &far);
-	ports = of_get_next_parent(of_get_parent(remote));
-
-	if (near.port >= comp->kind->nr_outputs)
-		dev_err(comp->parent, "%pOF: there is no output port %u\n", endpoint, near.port);
-	else if (comp->outputs[near.port].peer)
-		dev_err(comp->parent, "%pOF: port %u has two endpoints\n", endpoint, near.port);
-	else if (!of_node_name_eq(ports, "in-ports") || far.port >= CS_MAX_PORTS)
-		dev_err(comp->parent, "%pOF: %pOF is not an input port\n", endpoint, remote);
-	else
-		comp->outputs[near.port] = (struct cs_output){ of_get_parent(ports), far.port };
-
-	of_node_put(ports);
-	of_node_put(remote);
+	cs_wiring_cut(&cs_tree, endpoint);
+	/* An ETR's output carries no trace: it names a helper. */
+	if (endpoint->is_input || !comp->sink || !comp->sink->system_memory)
+		pr_err("%pOF: port out of range: this %s has no %s %u\n",
+		       (struct device_node *)endpoint->origin, comp->kind->prefix,
+		       endpoint->is_input ? "input" : "output", endpoint->port);
 }
 
-static void forget_outputs(void *data)
-{
-	struct cs_component *comp = data;
-	unsigned int port;
-
-	for (port = 0; port < CS_MAX_PORTS; port++)
-		of_node_put(comp->outputs[port].peer);
-}
-
-/* Fill in @comp->outputs, until its driver unbinds. Called at probe, with no lock. */
-int devm_cs_graph_read_outputs(struct cs_component *comp)
-{
-	struct device_node *ports, *port, *endpoint;
-
-	ports = of_get_child_by_name(comp->parent->of_node, "out-ports");
-	if (!ports)
-		return 0;
-
-	for_each_child_of_node(ports, port)
-		for_each_child_of_node(port, endpoint)
-			read_endpoint(comp, endpoint);
-	of_node_put(ports);
-
-	return devm_add_action_or_reset(comp->parent, forget_outputs, comp);
-}
-
-static struct cs_component *component_of(const struct device_node *node)
-{
-	struct cs_component *comp;
-
-	for_each_cs_component(comp)
-		if (comp->parent->of_node == node)
-			return comp;
-	return NULL;
-}
-
-static bool input_is_fed(const struct cs_component *comp, u8 port)
+/* In the order of their outputs, which decides between routes of one length. */
+static void insert(const struct cs_edge *edge)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_edges; i++)
-		if (edges[i].to == comp->index && edges[i].in_port == port)
-			return true;
-	return false;
+	for (i = nr_edges++; i && edges[i - 1].out_port > edge->out_port; i--)
+		edges[i] = edges[i - 1];
+	edges[i] = *edge;
 }
 
-static void add_edge(struct cs_component *from, u8 port)
+/* Connect @comp, which has just entered cs_components. May sleep; needs cs_mutex. */
+void cs_graph_add(struct cs_component *comp)
 {
-	const struct cs_output *output = &from->outputs[port];
-	struct cs_component *to = output->peer ? component_of(output->peer) : NULL;
-
-	if (!to)
-		return;
-	if (output->peer_port >= to->kind->nr_inputs || input_is_fed(to, output->peer_port)) {
-		pr_err_ratelimited("%pOF: input port %u of %pOF does not exist or is fed twice\n",
-				   from->parent->of_node, output->peer_port, output->peer);
-		return;
-	}
-	edges[nr_edges++] = (struct cs_edge){ from->index, port, to->index, output->peer_port };
-	cs_sysfs_connect(from, port, to, output->peer_port);
-}
-
-/* Connect the components that are present now. May sleep; needs cs_mutex. */
-void cs_graph_rebuild(void)
-{
-	struct cs_component *comp;
-	u8 port;
+	struct cs_endpoint *endpoint;
+	struct cs_edge edge;
 
 	lockdep_assert_held(&cs_mutex);
-	nr_edges = 0;
-	for_each_cs_component(comp)
-		cs_sysfs_disconnect(comp);
-	for_each_cs_component(comp)
-		for (port = 0; port < comp->kind->nr_outputs; port++)
-			add_edge(comp, port);
+	for_each_cs_endpoint(endpoint, &cs_tree, comp->node) {
+		check_port(comp, endpoint);
+		if (!cs_wiring_edge(&cs_tree, endpoint, &edge) ||
+		    !cs_components[edge.from] || !cs_components[edge.to])
+			continue;
+		insert(&edge);
+		cs_sysfs_connect(cs_components[edge.from], edge.out_port,
+				 cs_components[edge.to], edge.in_port);
+	}
+}
+
+/* Undo cs_graph_add(), before @comp leaves cs_components. May sleep; needs cs_mutex. */
+void cs_graph_remove(struct cs_component *comp)
+{
+	unsigned int i, kept = 0;
+
+	lockdep_assert_held(&cs_mutex);
+	for (i = 0; i < nr_edges; i++) {
+		if (edges[i].from == comp->index || edges[i].to == comp->index)
+			cs_sysfs_disconnect(cs_components[edges[i].from], edges[i].out_port,
+					    cs_components[edges[i].to], edges[i].in_port);
+		else
+			edges[kept++] = edges[i];
+	}
+	nr_edges = kept;
 }
 
 /* cs_route_search() on the present graph. Needs cs_mutex. */

@@ -5,8 +5,9 @@
 
 #include "core/component.h"
 
-int devm_cs_graph_read_outputs(struct cs_component *comp);
-void cs_graph_rebuild(void);
+int cs_graph_place(struct cs_component *comp);
+void cs_graph_add(struct cs_component *comp);
+void cs_graph_remove(struct cs_component *comp);
 int cs_graph_search(const struct cs_component *from, const struct cs_component *to,
 		    struct cs_edge hops[CS_MAX_HOPS]);
 

@@ -43,7 +43,7 @@ static int power_on(struct cs_component *comp)
 
 	if (err)
 		return cs_refuse(err, "%s does not power up: error %d", comp->name, err);
-	err = clk_prepare_enable(comp->atclk);
+	err = clk_bulk_prepare_enable(comp->nr_clocks, comp->clocks);
 	if (!err)
 		return 0;
 
@@ -53,7 +53,7 @@ static int power_on(struct cs_component *comp)
 
 static void power_off(struct cs_component *comp)
 {
-	clk_disable_unprepare(comp->atclk);
+	clk_bulk_disable_unprepare(comp->nr_clocks, comp->clocks);
 	pm_runtime_put(comp->parent);
 }
 

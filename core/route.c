@@ -8,8 +8,14 @@
 
 #define UNREACHED	U8_MAX
 
-/* Find, for each component within CS_MAX_HOPS of @to, its distance from there. */
-static void measure(const struct cs_edge *edges, unsigned int nr_edges, u8 to, u8 *distance)
+static bool carries(const struct cs_edge *edge, u8 source)
+{
+	return !edge->filtered || edge->source == source;
+}
+
+/* Find how far the trace of @source has to go to @to, from each component within CS_MAX_HOPS. */
+static void measure(const struct cs_edge *edges, unsigned int nr_edges, u8 source, u8 to,
+		    u8 *distance)
 {
 	unsigned int hops, i;
 	bool grew = true;
@@ -19,7 +25,8 @@ static void measure(const struct cs_edge *edges, unsigned int nr_edges, u8 to, u
 	for (hops = 0; grew && hops < CS_MAX_HOPS; hops++) {
 		grew = false;
 		for (i = 0; i < nr_edges; i++) {
-			if (distance[edges[i].to] != hops || distance[edges[i].from] != UNREACHED)
+			if (distance[edges[i].to] != hops || distance[edges[i].from] != UNREACHED ||
+			    !carries(&edges[i], source))
 				continue;
 			distance[edges[i].from] = hops + 1;
 			grew = true;
@@ -34,17 +41,18 @@ static void measure(const struct cs_edge *edges, unsigned int nr_edges, u8 to, u
 int cs_route_search(const struct cs_edge *edges, unsigned int nr_edges, u8 from, u8 to,
 		    struct cs_edge hops[CS_MAX_HOPS])
 {
-	u8 distance[CS_MAX_COMPONENTS];
+	u8 distance[CS_MAX_COMPONENTS], source = from;
 	int length;
 
-	measure(edges, nr_edges, to, distance);
+	measure(edges, nr_edges, source, to, distance);
 	if (distance[from] == UNREACHED)
 		return -ENODEV;
 
 	for (length = 0; from != to; length++) {
 		const struct cs_edge *edge = edges;
 
-		while (edge->from != from || distance[edge->to] != distance[from] - 1)
+		while (edge->from != from || distance[edge->to] != distance[from] - 1 ||
+		       !carries(edge, source))
 			edge++;
 		hops[length] = *edge;
 		from = edge->to;

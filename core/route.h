@@ -8,12 +8,14 @@
 #define CS_MAX_COMPONENTS	256
 #define CS_MAX_HOPS		32
 
-/* A connection, between components given by their indexes. */
+/* A connection between components, by their indexes. If @filtered, it is for @source only. */
 struct cs_edge {
 	u8 from;
 	u8 out_port;
 	u8 to;
 	u8 in_port;
+	bool filtered;
+	u8 source;
 };
 
 int cs_route_search(const struct cs_edge *edges, unsigned int nr_edges, u8 from, u8 to,

@@ -286,17 +286,15 @@ void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_componen
 	to->nr_links++;
 }
 
-/* Empty the connections directory of @comp. Needs cs_mutex. */
-void cs_sysfs_disconnect(struct cs_component *comp)
+/* Undo cs_sysfs_connect(). Needs cs_mutex. */
+void cs_sysfs_disconnect(struct cs_component *from, u8 out_port, struct cs_component *to,
+			 u8 in_port)
 {
-	u8 port;
-
 	lockdep_assert_held(&cs_mutex);
-	for (port = 0; port < comp->kind->nr_inputs; port++)
-		link_port(comp, "in", port, NULL);
-	for (port = 0; port < comp->kind->nr_outputs; port++)
-		link_port(comp, "out", port, NULL);
-	comp->nr_links = 0;
+	link_port(from, "out", out_port, NULL);
+	link_port(to, "in", in_port, NULL);
+	from->nr_links--;
+	to->nr_links--;
 }
 
 /*

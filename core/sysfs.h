@@ -45,6 +45,7 @@ int cs_sysfs_list(struct cs_component *comp);
 void cs_sysfs_unlist(struct cs_component *comp);
 void cs_sysfs_list_cpu(struct cs_source *source, bool listed);
 void cs_sysfs_connect(struct cs_component *from, u8 out_port, struct cs_component *to, u8 in_port);
-void cs_sysfs_disconnect(struct cs_component *comp);
+void cs_sysfs_disconnect(struct cs_component *from, u8 out_port, struct cs_component *to,
+			 u8 in_port);
 
 #endif

@@ -12,6 +12,8 @@
 #define  FUNNEL_CTRL_HOLD	GENMASK(11, 8)
 #define FUNNEL_PRIORITY		0x004
 
+#define NR_INPUTS		8
+
 /* Stay with an input for four transfers, as after reset, to save on ID changes. */
 #define HOLD_TIME		3
 
@@ -40,7 +42,7 @@ ATTRIBUTE_GROUPS(funnel);
 
 static const struct cs_kind funnel_kind = {
 	.prefix = "funnel",
-	.nr_inputs = CS_MAX_PORTS,
+	.nr_inputs = NR_INPUTS,
 	.nr_outputs = 1,
 	.claim = funnel_claim,
 	.disclaim = cs_disclaim,

@@ -5,11 +5,16 @@
 #include <linux/property.h>
 
 #include "core/sysfs.h"
+#include "core/tree.h"
 #include "sources/etm4.h"
 
 #define DEVARCH_ETM4		0x47704a13
 #define DEVARCH_REVISION	GENMASK(19, 16)
 #define DEVTYPE_CPU_TRACER	0x13
+
+#define TRCDEVAFF0		0xfa8
+#define  TRCDEVAFF_RES1		BIT(31)
+#define TRCDEVAFF1		0xfac
 
 struct copy_attribute {
 	struct device_attribute attr;
@@ -103,36 +108,59 @@ static const struct cs_kind etm4_kind = {
 	.groups = etm4_groups,
 };
 
-static int find_cpu(struct device *dev)
+/* Of two tracers that name one CPU, at most one is built into it. */
+static bool is_built_into(const struct cs_component *comp, struct device_node *cpu)
 {
-	struct device_node *node = of_parse_phandle(dev->of_node, "cpu", 0);
-	int cpu;
+	u64 mpidr = of_read_number(of_get_property(cpu, "reg", NULL), of_n_addr_cells(cpu));
+	u64 affinity = (u64)cs_read(comp, TRCDEVAFF1) << 32 | cs_read(comp, TRCDEVAFF0);
 
-	if (!node)
-		return dev_err_probe(dev, -EINVAL, "%pOF has no cpu property\n", dev->of_node);
-	cpu = of_cpu_node_to_id(node);
-	of_node_put(node);
+	return affinity & TRCDEVAFF_RES1 && (affinity & MPIDR_HWID_BITMASK) == mpidr;
+}
+
+static int find_cpu(const struct cs_component *comp, const struct cs_node *node)
+{
+	struct device_node *np = node->origin, *named = of_parse_phandle(np, "cpu", 0);
+	int cpu = named ? of_cpu_node_to_id(named) : -ENODEV;
+
+	if (!named) {
+		pr_err("%pOF: missing cpu: a tracer needs that property\n", np);
+	} else if (cpu < 0) {
+		pr_warn("%pOF: wrong cpu: %pOF is no CPU of this kernel\n", np, named);
+	} else if (node->shares_cpu && !is_built_into(comp, named)) {
+		pr_err("%pOF: wrong cpu: TRCDEVAFF says that it is not in %pOF\n", np, named);
+		cpu = -ENODEV;
+	}
+	of_node_put(named);
 
 	if (cpu >= CS_MAX_CPUS)
-		return dev_err_probe(dev, -ERANGE, "CPU%d has no trace ID: the limit is %d CPUs\n",
-				     cpu, CS_MAX_CPUS);
+		return dev_err_probe(comp->parent, -ERANGE,
+				     "CPU%d has no trace ID: the limit is %d CPUs\n", cpu,
+				     CS_MAX_CPUS);
 	return cpu;
+}
+
+/*
+ * The bus checks the architecture only where the class says that there is one. With
+ * arm,primecell-periphid it reads neither, and we have only the tree's word for now.
+ */
+static bool is_tracer(const struct amba_device *adev, const struct cs_node *node)
+{
+	if (adev->cid)
+		return adev->cid == CORESIGHT_CID;
+	return node->cpu || of_device_is_compatible(node->origin, "arm,coresight-etm4x");
 }
 
 /* Its CPU may be offline, so its registers are left to cs_source_ops::examine. */
 static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
 {
+	const struct cs_node *node = cs_tree_find(adev->dev.of_node);
 	struct device *dev = &adev->dev;
 	struct cs_source *source;
 	struct etm4 *etm;
 	int cpu, err;
 
-	/* The bus checks the architecture only where the class says that there is one. */
-	if (adev->cid != CORESIGHT_CID)
+	if (!node || !is_tracer(adev, node))
 		return -ENODEV;
-	cpu = find_cpu(dev);
-	if (cpu < 0)
-		return cpu;
 	etm = devm_kzalloc(dev, sizeof(*etm), GFP_KERNEL);
 	if (!etm)
 		return -ENOMEM;
@@ -140,6 +168,9 @@ static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
 	err = cs_amba_map(&source->comp, adev);
 	if (err)
 		return err;
+	cpu = find_cpu(&source->comp, node);
+	if (cpu < 0)
+		return cpu;
 
 	etm->skip_power_up = device_property_present(dev, "qcom,skip-power-up");
 	source->comp.kind = &etm4_kind;

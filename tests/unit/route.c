@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Routes in random graphs, with cycles and long chains, against all-pairs distances. */
+/* Routes in random graphs, with cycles, filters and long chains, against all-pairs distances. */
 
 #include <errno.h>
 
@@ -10,13 +10,15 @@
 #define MAX_EDGES	(3 * NODES)
 #define FAR		1000
 
-static void measure_all(const struct cs_edge *edges, unsigned int count, int distance[][NODES])
+static void measure_all(const struct cs_edge *edges, unsigned int count, u8 source,
+			int distance[][NODES])
 {
 	for (int a = 0; a < NODES; a++)
 		for (int b = 0; b < NODES; b++)
 			distance[a][b] = a == b ? 0 : FAR;
 	for (unsigned int i = 0; i < count; i++)
-		distance[edges[i].from][edges[i].to] = edges[i].from != edges[i].to;
+		if (!edges[i].filtered || edges[i].source == source)
+			distance[edges[i].from][edges[i].to] = edges[i].from != edges[i].to;
 	for (int via = 0; via < NODES; via++)
 		for (int a = 0; a < NODES; a++)
 			for (int b = 0; b < NODES; b++)
@@ -37,8 +39,10 @@ void test_route(void)
 			.from = i < chain ? i : below(NODES),
 			.to = i < chain ? i + 1 : below(NODES),
 			.out_port = i,
+			.filtered = i >= chain && !below(4),
+			.source = below(2) ? from : below(NODES),
 		};
-	measure_all(edges, count, distance);
+	measure_all(edges, count, from, distance);
 
 	for (u8 to = 0; to < NODES; to++) {
 		int length = cs_route_search(edges, count, from, to, hops);
@@ -46,7 +50,7 @@ void test_route(void)
 
 		CHECK(length == (distance[from][to] > CS_MAX_HOPS ? -ENODEV : distance[from][to]));
 		for (int i = 0; i < length; at = hops[i++].to)
-			CHECK(hops[i].from == at &&
+			CHECK(hops[i].from == at && (!hops[i].filtered || hops[i].source == from) &&
 			      !memcmp(&hops[i], &edges[hops[i].out_port], sizeof(*hops)));
 		CHECK(length < 0 || at == to);
 	}

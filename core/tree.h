@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The trace graph as the device tree describes it. */
+#ifndef CS_TREE_H
+#define CS_TREE_H
+
+#include <linux/of.h>
+
+#include "core/wiring.h"
+
+/* Fixed after cs_tree_init(), but for the endpoints' peers, which are under cs_mutex. */
+extern struct cs_wiring cs_tree;
+
+int cs_tree_init(void);
+void cs_tree_exit(void);
+struct cs_node *cs_tree_find(const struct device_node *np);
+
+#endif
