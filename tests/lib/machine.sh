@@ -21,6 +21,50 @@ select_machine() {
 	[[ ! $options =~ \ --kernel\ ([^ ]+) ]] || machine_kernel=${BASH_REMATCH[1]}
 }
 
+# expand_machine LINE: print it, or with the board debian/each, a line for each topology that has a route.
+expand_machine() {
+	local name
+
+	if [[ $1 != *' debian/each '* ]]; then
+		echo "$1"
+		return
+	fi
+	need_topologies
+	awk '$2 && !seen[$1]++ { print $3 }' "${topologies:?}" | while read -r name; do
+		sed -E "s|^\S+ \S+|&-${name##*/}|; s| debian/each | debian/$name |" <<<"$1"
+	done
+}
+
+# Print what vboard/run is to be given for $board, making that first if need be:
+#   32x3.dts        so many CPUs and hops
+#   NAME.dts        that file in tests/boards, or else what the script NAME there prints
+#   debian/PATH     a DTB of Debian's, and shuffled/PATH the same with its nodes in another order
+make_board() {
+	local file=$home/${board##*/} size source
+
+	case $board in
+	[0-9]*x*.dts)
+		IFS=x. read -ra size <<<"$board"
+		"$top/tests/bench/board" "${size[@]:0:2}" >"$file"
+		;;
+	*.dts)
+		source=$top/tests/boards/${board##*/}
+		if [[ -e $source ]]; then file=$source; else "${source%.dts}" >"$file"; fi
+		;;
+	debian/*)
+		need_shipped
+		cp "${shipped:?}/${board#*/}.dtb" "$file"
+		;;
+	shuffled/*)
+		need_shipped
+		need_board_tools
+		"${board_tools:?}/shuffle" "${SEED-1}" <"$shipped/${board#*/}.dtb" >"$file"
+		;;
+	*) file=$board ;;
+	esac
+	echo "$file"
+}
+
 # cases_of SUITE: print "NAME [VARIANT]" for each of its cases, in the file's order.
 cases_of() (
 	local file=$top/tests/suites/$1.sh name variants
@@ -34,12 +78,10 @@ cases_of() (
 )
 
 boot() {
-	# A name such as 32x3.dts asks for a board with so many CPUs and hops.
-	[[ ! $board =~ ^([0-9]+)x([0-9]+)\.dts$ ]] ||
-		"$top/tests/bench/board" "${BASH_REMATCH[@]:1}" >"$home/$board"
+	board_file=$(make_board)
 	rm -f "$home"/{commands,replies}
 	mkfifo "$home"/{commands,replies}
-	(cd "$scratch" && exec "$top/vboard/run" "${machine_options[@]/#*.dts/$home/$board}" --timeout 0 \
+	(cd "$scratch" && exec "$top/vboard/run" "${machine_options[@]}" --board "$board_file" --timeout 0 \
 		--console "$home/console" -- bash tests/lib/serve "$board" "$driver" "$icount" "$tier") \
 		<"$home/commands" >"$home/replies" 2>"$home/errors" &
 	board_pid=$!
@@ -134,7 +176,7 @@ keep_coverage() {
 
 # run_machine CASE...
 run_machine() {
-	local home=$scratch/$machine_name board_pid='' commands replies words item
+	local home=$scratch/$machine_name board_pid='' board_file commands replies words item
 
 	trap '[[ -z $board_pid ]] || kill "$board_pid"' EXIT
 	trap : PIPE

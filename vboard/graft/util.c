@@ -84,6 +84,7 @@ void print_notes(void)
 		if (topics[topic].count)
 			fprintf(stderr, "%s: %u\n", topics[topic].text, topics[topic].count);
 		else if (*list)
-			fprintf(stderr, "%s:%.*s\n", topics[topic].text, (int)strlen(list) - 1, list);
+			fprintf(stderr, "%s:%.*s\n", topics[topic].text,
+				(int)strlen(list) - 1, list);
 	}
 }

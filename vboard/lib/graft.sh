@@ -31,3 +31,112 @@ graft_dtb() {
 		say "${1##*/}: $line"
 	done <"$dir/said"
 }
+
+make_board_tools() {
+	local name
+
+	for name in routes shuffle; do
+		gcc -O2 -g "${strict[@]}" -o "$name" "$top/tests/boards/$name.c" -lfdt
+	done
+}
+
+need_board_tools() {
+	need_tools
+	board_tools=$(cached board-tools "the tests' readers of DTBs" \
+		"$tools $(digest tests/boards/{routes.c,shuffle.c,dtb.h})" make_board_tools)
+}
+
+# The DTBs that come with Debian's default kernel, whichever kernel is booted.
+need_shipped() {
+	local kernel_name=6.12 kernel
+
+	need_kernel
+	shipped=$(echo "$kernel"/usr/lib/linux-image-*)
+}
+
+make_topologies() {
+	local file routes
+
+	grep -rlF out-ports "$shipped" | while read -r file; do
+		routes=$("$board_tools/routes" <"$file" | wc -l)
+		file=${file#"$shipped/"}
+		echo "$("$board_tools/routes" --shape <"$shipped/$file") $routes ${file%.dtb}"
+	done | LC_ALL=C sort -k2,2nr -k3 >list
+}
+
+# A line "SHAPE ROUTES NAME" for each shipped DTB that has a trace graph, the most routes first.
+need_topologies() {
+	need_shipped
+	need_board_tools
+	topologies=$(cached topologies "the list of real boards" "$shipped $board_tools" make_topologies)/list
+}
+
+make_fuzzer() {
+	mkdir linux
+	touch linux/string.h
+	gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all -no-pie \
+		-I . -I "$top" -include "$top/tests/unit/kernel.h" -o fuzz \
+		"$top"/tests/fuzz/*.c "$top"/core/{route,wiring}.c
+}
+
+need_fuzzer() {
+	need_tools
+	fuzzer=$(cached fuzzer "the fuzzer of the graph" \
+		"$tools $(digest tests/{fuzz,unit/kernel.h} core/{route,wiring}.{c,h})" make_fuzzer)/fuzz
+}
+
+# The kernel's bindings for what dts/ has, and those that they refer to.
+bindings=(
+	arm/{cpus,pmu,primecell,psci}
+	arm/arm,coresight-{etm,stm,tmc,tpiu,{dynamic,static}-{funnel,replicator}}
+	clock/fixed-clock cpu/idle-states firmware/arm,scmi firmware/nxp,imx95-scmi{,-pinctrl}
+	interrupt-controller/arm,gic-v3 iommu/arm,smmu rtc/arm,pl031 rtc/rtc
+	power/power-domain serial/{pl011,serial,serial-peripheral-props}
+	sram/sram timer/arm,arch_timer virtio/mmio
+)
+
+make_dt_schema() {
+	local name
+
+	unpack_with_depends root "$(dpkg --print-architecture)" dt-schema
+	relocate "$PWD/root" root/usr/bin
+	mkdir bin
+	for name in dt-mk-schema dt-validate; do
+		wrapper "$name" "$PWD/root/usr/bin/python3 $PWD/root/usr/bin/$name"
+	done
+}
+
+# Stable has no dt-schema.
+need_dt_schema() {
+	need_index
+	dt_schema=$(from_suite "$stable-backports" cached dt-schema "the checker of device trees" \
+		"$index_id" make_dt_schema)/bin
+}
+
+# With --occurrence, tar stops early in the archive, once it has them all.
+make_kernel_bindings() {
+	local files=("${@/#/$linux_source/Documentation/devicetree/bindings/}")
+
+	unpack package "$linux_source"
+	tar -xf "package/usr/src/$linux_source.tar.xz" --occurrence --strip-components=3 "${files[@]/%/.yaml}"
+	rm -rf package
+}
+
+need_kernel_bindings() {
+	need_index
+	kernel_bindings=$(cached bindings "Linux's device-tree bindings" "$index_id $linux_source" \
+		make_kernel_bindings "${bindings[@]}")/bindings
+}
+
+# It reports a bad schema only by what it prints. Some of Linux's types are in bindings that we lack.
+make_schema() {
+	"$dt_schema/dt-mk-schema" -j -o schema.json "$kernel_bindings" "$top/dts/bindings" 2>said
+	! grep -v "^$kernel_bindings/.*: missing type definition" said
+}
+
+need_schema() {
+	need_dt_schema
+	need_kernel_bindings
+	schema=$(cached schema "the schema of dts/" "$dt_schema $kernel_bindings $(digest dts/bindings)" \
+		make_schema)/schema.json
+}

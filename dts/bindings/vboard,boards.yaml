@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+%YAML 1.2
+---
+$id: http://devicetree.org/schemas/vboard,boards.yaml#
+$schema: http://devicetree.org/meta-schemas/core.yaml#
+
+title: Virtual boards
+
+properties:
+  $nodename:
+    const: /
+
+  compatible:
+    enum:
+      - vboard,generated
+      - vboard,grafted
+      - vboard,juno-r0
+      - vboard,juno-r1
+      - vboard,mini
+      - vboard,thrifty
+
+additionalProperties: true

@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+%YAML 1.2
+---
+$id: http://devicetree.org/schemas/vboard,model.yaml#
+$schema: http://devicetree.org/meta-schemas/core.yaml#
+
+title: What the model of the hardware needs to know
+
+description:
+  Facts that the standard bindings cannot state. Only the model reads them.
+
+select: true
+
+properties:
+  vboard,boot-cpu:
+    type: boolean
+    description: This CPU boots, in place of the first.
+
+  vboard,closed-ports-discard:
+    type: boolean
+    description: A closed port of this funnel discards, and does not stall.
+
+  vboard,configuration:
+    $ref: /schemas/types.yaml#/definitions/string
+    enum: [etb, etf, etr]
+    description: How this TMC is built.
+
+  vboard,cpu:
+    $ref: /schemas/types.yaml#/definitions/phandle
+    description: The CPU that this tracer is built into, when cpu is wrong or missing.
+
+  vboard,ignores-power-up:
+    type: boolean
+    description: This tracer loses power with its CPU even with TRCPDCR.PU set.
+
+  vboard,no-scatter-gather:
+    type: boolean
+    description: This ETR is built without scatter-gather.
+
+  vboard,ram-size:
+    $ref: /schemas/types.yaml#/definitions/uint32
+    minimum: 512
+    maximum: 0x1000000
+    description: The bytes that this ETB or ETF holds, a power of two.
+
+  vboard,wired-as:
+    $ref: /schemas/types.yaml#/definitions/uint32
+    maximum: 31
+    description: The number that this port has in the silicon, when reg is wrong.
+
+patternProperties:
+  '^vboard,trcidr[0-5]$':
+    $ref: /schemas/types.yaml#/definitions/uint32
+    description: An ID register of this tracer.
+
+propertyNames:
+  pattern: '^(?!vboard,)|^vboard,(boot-cpu|closed-ports-discard|configuration|cpu|ignores-power-up|no-scatter-gather|ram-size|trcidr[0-5]|wired-as)$'
+
+dependencies:
+  vboard,boot-cpu: [device_type]
+  vboard,closed-ports-discard: [in-ports]
+  vboard,no-scatter-gather: ['vboard,configuration']
+  vboard,ram-size: ['vboard,configuration']
+
+allOf:
+  - if:
+      properties:
+        compatible:
+          contains:
+            const: arm,coresight-tmc
+      required: [compatible]
+    then:
+      required: ['vboard,configuration']
+
+  - if:
+      properties:
+        vboard,configuration:
+          enum: [etb, etf]
+      required: ['vboard,configuration']
+    then:
+      required: ['vboard,ram-size']
+
+additionalProperties: true

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Print "CPU SINK" for each route in a sound tree, the sink by its path. With --shape,
+ * print a hash of the graph's nodes, connections and input ports, whatever their status.
+ * With --cycles, print how often the way up from a sink runs into itself.
+ * It shares nothing with the driver, and walks the other way: from each sink upstream.
+ */
+
+#include <stdbool.h>
+
+#include "dtb.h"
+
+#define MAX_PHANDLE	0x10000
+
+static unsigned int cycles;
+
+static uint32_t cell(int node, const char *name)
+{
+	const fdt32_t *value = fdt_getprop(dtb, node, name, NULL);
+
+	return value ? fdt32_ld(value) : 0;
+}
+
+/* libfdt would search the whole tree for each of these. */
+static int parents[sizeof(dtb) / 4], by_phandle[MAX_PHANDLE];
+
+static void index_below(int parent)
+{
+	int node;
+
+	fdt_for_each_subnode(node, dtb, parent) {
+		if (fdt_get_phandle(dtb, node) >= MAX_PHANDLE)
+			errx(2, "a phandle is too large");
+		by_phandle[fdt_get_phandle(dtb, node)] = node;
+		parents[node / 4] = parent;
+		index_below(node);
+	}
+}
+
+static int above(int node, int levels)
+{
+	while (levels-- && node >= 0)
+		node = node ? parents[node / 4] : -1;
+	return node;
+}
+
+static bool enabled(int node)
+{
+	for (; node >= 0; node = above(node, 1))
+		if (strncmp(fdt_getprop(dtb, node, "status", NULL) ?: "ok", "ok", 2))
+			return false;
+	return true;
+}
+
+/* Return the node that feeds input @port, or a negative number. */
+static int feeder(int port)
+{
+	uint32_t remote = cell(fdt_first_subnode(dtb, port), "remote-endpoint");
+
+	return remote && remote < MAX_PHANDLE ? above(by_phandle[remote], 3) : -1;
+}
+
+#define for_each_input(port, node)					\
+	if (fdt_subnode_offset(dtb, node, "in-ports") >= 0)		\
+		fdt_for_each_subnode(port, dtb, fdt_subnode_offset(dtb, node, "in-ports"))
+
+/* The first CPU boots, so Linux numbers them in the order of the tree. */
+static int cpu_number(uint32_t phandle)
+{
+	int node, number = 0;
+
+	fdt_for_each_subnode(node, dtb, fdt_path_offset(dtb, "/cpus")) {
+		if (fdt_get_phandle(dtb, node) == phandle)
+			return number;
+		number += !!fdt_getprop(dtb, node, "device_type", NULL);
+	}
+	errx(2, "a tracer's cpu is not in /cpus");
+}
+
+static void print_sources(int node, const char *sink)
+{
+	static bool on_the_way[sizeof(dtb) / 4];
+	int port;
+
+	if (node < 0 || !enabled(node))
+		return;
+	if (on_the_way[node / 4]) {
+		cycles++;
+		return;
+	}
+	on_the_way[node / 4] = true;
+	if (sink && cell(node, "cpu"))
+		printf("%d %s\n", cpu_number(cell(node, "cpu")), sink);
+	for_each_input(port, node)
+		print_sources(feeder(port), sink);
+	on_the_way[node / 4] = false;
+}
+
+static uint64_t hash(const char *from, uint32_t port, const char *to)
+{
+	uint64_t sum = 0xcbf29ce484222325;
+	char text[256];
+
+	snprintf(text, sizeof(text), "%s %u %s", from, port, to);
+	for (const char *at = text; *at; at++)
+		sum = (sum ^ *at) * 0x100000001b3;
+	return sum ^ sum >> 29;
+}
+
+/* A node is known by its address, or if it has none, by its name. */
+static const char *identity(int node)
+{
+	const char *name = fdt_get_name(dtb, node, NULL);
+
+	return strchr(name, '@') ?: name;
+}
+
+int main(int argc, char **argv)
+{
+	bool shape = argc == 2 && !strcmp(argv[1], "--shape");
+	bool count_cycles = argc == 2 && !strcmp(argv[1], "--cycles");
+	unsigned long long sum = 0;
+	char path[256];
+	int port;
+
+	if (argc != 1 && !shape && !count_cycles)
+		errx(2, "usage: routes [--shape | --cycles] <DTB");
+	read_dtb();
+	index_below(0);
+	for (int node = 0; node >= 0; node = fdt_next_node(dtb, node, NULL)) {
+		if (shape) {
+			for_each_input(port, node) {
+				int from = feeder(port);
+
+				if (from >= 0)
+					sum += hash(identity(from), cell(port, "reg"),
+						    identity(node));
+			}
+		} else if (!fdt_node_check_compatible(dtb, node, "arm,coresight-tmc")) {
+			fdt_get_path(dtb, node, path, sizeof(path));
+			print_sources(node, count_cycles ? NULL : path);
+		}
+	}
+	if (shape)
+		printf("%016llx\n", sum);
+	if (count_cycles)
+		printf("%u\n", cycles);
+	return 0;
+}
