@@ -105,7 +105,10 @@ test-long:
 	@tests/run --long $(TESTS)
 
 test-target:
-	+@$(call make_each,all,$(sort $(BUILDABLE) tests/target))
+	@test -n '$(HAS_LIBC)' || { \
+		echo 'These tests run on the arm64 board itself, and need gcc and libc6-dev there.' >&2; \
+		exit 1; }
+	+@$(call make_each,all,$(BUILDABLE))
 	@PATH="$(CURDIR)/tools:$$PATH" tests/target/cs-etm-selftest $(OPTIONS)
 
 soak:

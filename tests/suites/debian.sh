@@ -91,6 +91,18 @@ switch_waits_for_a_trace() {
 	same "$(loaded)" cs_etm
 }
 
+switch_keeps_a_driver() {
+	local before
+
+	cs-etm-switch in-tree
+	before=$(loaded)
+	echo 'install cs_etm false' >/etc/modprobe.d/broken.conf
+	refuses 1 'cs_etm did not load' cs-etm-switch cs_etm
+	same "$(loaded)" "$before"
+	rm /etc/modprobe.d/broken.conf
+	cs-etm-switch cs_etm
+}
+
 initramfs_has() {
 	lsinitramfs "/boot/initrd.img-$(uname -r)" | { grep -oE '/(coresight\.ko|cs-etm\.conf)' || true; } |
 		sort | xargs
@@ -106,6 +118,7 @@ install_packages() {
 	contains "$(initramfs_has)" /cs-etm.conf
 	is_replaced
 	switch_waits_for_a_trace
+	switch_keeps_a_driver
 
 	apt-get -y remove cs-etm cs-etm-dkms
 	same "$(initramfs_has)" /coresight.ko

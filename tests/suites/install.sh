@@ -39,6 +39,10 @@ host_make_without_headers() {
 	refuses 2 'install linux-headers or set KDIR' make -C "$top" KDIR="$PWD"
 }
 
+host_test_target_without_a_compiler() {
+	refuses 2 'run on the arm64 board itself' make -C "$top" test-target CC=false
+}
+
 host_dkms_gets_every_source() {
 	make -C "$top" install-source DESTDIR="$PWD/source"
 	diff <(find source -type f -printf '%P\n' | sort) <(module_sources | sed 's|^\./||; /^Makefile$/d' | sort)

@@ -26,7 +26,7 @@ values() (
 )
 
 print_system() {
-	echo "cs_etm: $(cat "$here/version" 2>/dev/null || git -C "$here" describe --always --dirty 2>/dev/null)"
+	echo "cs_etm: $(cat "$here/version" 2>/dev/null || git -C "$here" describe --always 2>/dev/null)"
 	echo "module: $(modinfo -n cs_etm 2>&1)"
 	echo "loaded: $(grep -oE '^(cs_etm|coresight\w*)' /proc/modules | xargs)"
 	echo "kernel: $(uname -srvm)"
@@ -74,7 +74,7 @@ print_tree() {
 }
 
 print_log() {
-	dmesg | sed -nE '/^(\[[ 0-9.]+\] )?(cs_etm|coresight)/p' | tail -n 300
+	dmesg | sed -nE '/^(\[[^]]*\] ?)*(cs_etm|coresight)/p' | tail -n 300
 }
 
 # Print the report's sections on the machine.
