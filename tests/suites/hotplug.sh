@@ -62,13 +62,17 @@ churn() {
 
 	echo 1 >/sys/kernel/rcu_expedited
 	mkfifo "$spool/started"
-	record perf -e cs_etm//u -m,16M "$@" threads -p 2 -w 3 800000 >"$spool/started" <<<'' &
+	open_gate
+	record perf -e cs_etm//u -m,16M "$@" sh -c 'threads -p 2 -w 3 800000; read -r word <&8' \
+		>"$spool/started" <<<'' &
 	read -r <"$spool/started"
 	for cpu in $plugs; do
 		online "${cpu%:*}" "${cpu#*:}"
 	done
 	echo 0 >/sys/kernel/rcu_expedited
-	kill -0 $!
+	# The debug kernel's last CPUs leave after the threads have ended.
+	pgrep -x threads >/dev/null || is_debug_kernel
+	release 1
 	wait_all
 }
 
