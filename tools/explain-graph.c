@@ -4,6 +4,9 @@
 
 #include "check.h"
 
+/* The driver's limit. */
+#define MAX_HOPS	32
+
 static struct problem *explain_disabled(const struct component *component)
 {
 	const struct dt_node *node = dt_disabled_by(component->node);
@@ -39,7 +42,8 @@ static struct problem *explain_waiting(const struct component *component)
 	return problem("waiting", name,
 		       format("the kernel has put off probing it: %s",
 			      reason && *reason ? reason : "it gives no reason"),
-		       "Load the drivers of its clocks, power domain and IOMMU.");
+		       "Load the driver of what it waits for. If that is another trace component, "
+		       "make the endpoints between them name each other.");
 }
 
 static struct problem *explain_unbound(const struct component *component)
@@ -94,6 +98,10 @@ struct problem *explain_route(const struct route *route)
 {
 	struct problem *first = NULL;
 
+	if (route->length > MAX_HOPS)
+		return problem("bad tree", route_component(route, 0)->name,
+			       format("a route has more than %d hops", MAX_HOPS),
+			       "Use a nearer sink, or leave static links out of the tree.");
 	for (size_t n = 0; n <= route->length; n++) {
 		struct problem *found = explain_component(route_component(route, n));
 
@@ -132,6 +140,27 @@ static struct problem *explain_no_sink(const struct component *tracer)
 		       "Correct the out-ports, so that they lead to an ETR, an ETF or an ETB.");
 }
 
+/* A tracer that names no CPU, or one that has another, may be the one that is missing. */
+static bool is_stray(const struct component *tracer)
+{
+	for_each_component(other)
+		if (other != tracer && other->cpu == tracer->cpu && other->state <= tracer->state)
+			return true;
+	return tracer->cpu < 0;
+}
+
+static struct problem *explain_no_tracer(const char *cpu)
+{
+	char *strays = NULL;
+
+	for_each_component(tracer)
+		if (tracer->kind == KIND_TRACER && is_stray(tracer))
+			append(&strays, ", ", "%s", tracer->name);
+	return problem("no tracer", cpu, "no tracer in the device tree names it",
+		       strays ? format("Correct the cpu property of %s.", strays) :
+				"Add a tracer's node, whose cpu property points to the CPU's.");
+}
+
 /* Return what keeps @cpu from every sink, or NULL. @tracer is its own, or NULL. */
 struct problem *explain_cpu(int cpu, const struct component *tracer)
 {
@@ -139,8 +168,7 @@ struct problem *explain_cpu(int cpu, const struct component *tracer)
 	bool reaches_a_sink = false;
 
 	if (!tracer)
-		return problem("no tracer", name, "no tracer in the device tree names it",
-			       "Give it a tracer's node, whose cpu property points to the CPU's.");
+		return explain_no_tracer(name);
 	for_each_component(sink)
 		reaches_a_sink |= is_sink(sink) && route_find(tracer, sink, false).length;
 	if (!reaches_a_sink)

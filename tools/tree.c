@@ -6,6 +6,9 @@
 
 #include "topology.h"
 
+/* A longer label pushes its own row aside, and not all the others. */
+#define MAX_LABEL_WIDTH	60
+
 enum { BRANCH, LAST_BRANCH, STEM, NR_STROKES };
 
 static const char *const ascii[NR_STROKES] = { "|-", "`-", "| " };
@@ -91,12 +94,15 @@ static void print_rows(void)
 	int label_width = 0, node_width = 0;
 
 	for (const struct row *row = rows; row < rows + nr_rows; row++) {
-		if (columns_of(row->label) > label_width)
-			label_width = columns_of(row->label);
+		int columns = columns_of(row->label);
+
+		if (columns > label_width && columns <= MAX_LABEL_WIDTH)
+			label_width = columns;
 		node_width = widen(node_width, row->node);
 	}
 	for (const struct row *row = rows; row < rows + nr_rows; row++) {
-		int gap = label_width - columns_of(row->label) + 2;
+		int columns = columns_of(row->label);
+		int gap = 2 + (columns < label_width ? label_width - columns : 0);
 
 		printf("%s", row->label);
 		if (row->notes)

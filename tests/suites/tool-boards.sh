@@ -63,6 +63,17 @@ host_unfinished() {
 		'etr@20070000 tmc disabled /etr@20070000 None waiting 4'
 }
 
+# CPU 3 is left out, since Linux probes its tracer only after a time-out.
+guest_broken() {
+	checked 1 --cpu 0-2,4-9 --sink tmc_etf0
+	has_table tmc_etf0 'CPU'{0..2}' ok' 'CPU'{4,5}' no tracer [1]' 'CPU6 bad tree [2]' 'CPU7 no sink [3]' \
+		'CPU8 disabled [4]' 'CPU9 bad tree [5]'
+	says 'Correct the cpu property of etm@22050000, etm@22100000, etm@22040000' \
+		'[2] etm6: the driver rejected the connection to input 8' 'port out of range' \
+		'[5] etm9: a route has more than 32 hops'
+	contains "$(cs-etm topology | sed -n 1,20p | tr -s ' ')" 'fork@21020000 as above'
+}
+
 guest_traceless() {
 	checked 2
 	says '[1] The device tree has no CoreSight nodes'

@@ -10,10 +10,9 @@ host_no_pid_in_contextidr() {
 	local status=0
 
 	need_kernel
-	need_tool
 	perl -0777 -pe 's/[\x20-\x3f]\xd0\x18\xd5/pos() % 4 ? $& : "\x1f\x20\x03\xd5"/ge' "$kernel/Image" >Image
 	holds "$(cmp -l "$kernel/Image" Image | wc -l) > 0"
-	report=$("$top/vboard/run" --icount --board mini --image Image --timeout 300 --bin "${tool%/*}" -- \
+	report=$("$top/vboard/run" --icount --board mini --image Image --timeout 300 -- \
 		cs-etm check) || status=$?
 	same $status 1
 	has_table 'tmc_etr0 tmc_etb0' 'CPU'{0,1}' ok ok' 'CPU2 ok -'
