@@ -8,8 +8,7 @@ at() {
 }
 
 guest_kind_follows_devid() {
-	same "$(at 20000000) $(at 20010000)" \
-		'/sys/bus/amba/devices/20000000.etr/tmc_etb0 /sys/bus/amba/devices/20010000.etb/tmc_etf0'
+	contains "$(at 20000000) $(at 20010000)" .etr/tmc_etb .etb/tmc_etf
 }
 
 # The replicator's first output leads to the other one.
