@@ -54,6 +54,7 @@ need_shipped() {
 	shipped=$(echo "$kernel"/usr/lib/linux-image-*)
 }
 
+# Other bindings have such words too, and their trees get the shape 0.
 make_topologies() {
 	local file routes
 
@@ -61,7 +62,7 @@ make_topologies() {
 		routes=$("$board_tools/routes" <"$file" | wc -l)
 		file=${file#"$shipped/"}
 		echo "$("$board_tools/routes" --shape <"$shipped/$file") $routes ${file%.dtb}"
-	done | LC_ALL=C sort -k2,2nr -k3 >list
+	done | grep -v '^0* ' | LC_ALL=C sort -k2,2nr -k3 >list
 }
 
 # A line "SHAPE ROUTES NAME" for each shipped DTB that has a trace graph, the most routes first.
