@@ -27,7 +27,6 @@ die() {
 . "$top/vboard/lib/kernel.sh"
 . "$top/vboard/lib/guest.sh"
 . "$top/vboard/lib/model.sh"
-for part in graft tool package; do
-	# shellcheck source=/dev/null
-	[[ ! -e $top/vboard/lib/$part.sh ]] || . "$top/vboard/lib/$part.sh"
-done
+. "$top/vboard/lib/graft.sh"
+. "$top/vboard/lib/tool.sh"
+. "$top/vboard/lib/package.sh"
