@@ -17,7 +17,6 @@ ccflags-y := -I$(src) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 cs-feature = $(shell grep -qs '$(3)' $(srctree)/include/linux/$(2) && echo -DCS_HAVE_$(1))
 
 ccflags-y += -include $(src)/compat.h
-ccflags-y += $(call cs-feature,CONST_BUS,device/bus.h,bus_register.const)
 ccflags-y += $(call cs-feature,HRTIMER_SETUP,hrtimer.h,void hrtimer_setup)
 ccflags-y += $(call cs-feature,LINUX_UNALIGNED,unaligned.h,get_unaligned_le64)
 ccflags-y += $(call cs-feature,REMOVE_NEW,platform_device.h,remove_new)

@@ -16,7 +16,7 @@
 #endif
 
 #ifndef __counted_by
-#define __counted_by(member)
+#define __counted_by(...)
 #endif
 
 #ifndef CS_HAVE_HRTIMER_SETUP
@@ -29,11 +29,8 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
-#ifdef CS_HAVE_CONST_BUS
-#define __cs_bus_const		const
-#else
-#define __cs_bus_const
-#endif
+/* The type of a bus, const where every interface that we use allows that. */
+#define cs_bus_type		typeof(*((struct subsys_interface *)NULL)->subsys)
 
 /* The member of struct platform_driver whose function returns nothing. */
 #ifdef CS_HAVE_REMOVE_NEW
@@ -47,7 +44,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cs_config3(attr)	((attr)->config3)
 #else
 #define CS_HAVE_CONFIG3		0
-#define cs_config3(attr)	0ULL
+#define cs_config3(...)		0ULL
 #endif
 
 #endif

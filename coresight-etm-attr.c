@@ -98,7 +98,8 @@ static int check_trial(const struct cs_request *request)
 	if (!capable(CAP_SYS_ADMIN))
 		return cs_refuse(-EACCES, "try_hop and try_port need CAP_SYS_ADMIN");
 	if (!request->try_hop || request->cpu < 0)
-		return cs_refuse(-EINVAL, "try_port needs a try_hop, and that an event for one CPU");
+		return cs_refuse(-EINVAL,
+				 "try_port needs a try_hop, and that an event for one CPU");
 	return 0;
 }
 

@@ -40,7 +40,7 @@ struct outlet {
 static LIST_HEAD(outlets);
 
 #define for_each_tap(cpu) \
-	for (unsigned int cpu = 0; cpu < min_t(unsigned int, nr_cpu_ids, CS_MAX_CPUS); cpu++)
+	for_each_set_bit(cpu, cpumask_bits(cpu_possible_mask), min_t(int, nr_cpu_ids, CS_MAX_CPUS))
 
 static struct outlet *outlet_of(struct device *dev)
 {
@@ -62,6 +62,8 @@ static bool is_fed_by(const struct outlet *outlet, unsigned int cpu)
 
 static bool is_fed(const struct outlet *outlet)
 {
+	unsigned int cpu;
+
 	for_each_tap(cpu)
 		if (is_fed_by(outlet, cpu))
 			return true;
@@ -70,6 +72,8 @@ static bool is_fed(const struct outlet *outlet)
 
 static void discard(struct histories *histories)
 {
+	unsigned int cpu;
+
 	for_each_tap(cpu) {
 		cs_history_destroy(histories->of[cpu]);
 		histories->of[cpu] = NULL;
@@ -226,6 +230,8 @@ static const struct attribute_group sink_group = { .attrs = sink_attrs };
 /* Move the unread histories to @taken, which is empty. The taps go on in new ones. */
 static int take(struct outlet *outlet, struct histories *taken)
 {
+	unsigned int cpu;
+
 	guard(mutex)(&cs_tap_mutex);
 	if (!memchr_inv(&outlet->unread, 0, sizeof(outlet->unread)))
 		return cs_refuse(-EINVAL, "%s has no unread trace: write 1 to an enable_source",
@@ -256,16 +262,18 @@ static int outlet_release(struct inode *inode, struct file *file)
 static int outlet_open(struct inode *inode, struct file *file)
 {
 	struct outlet *outlet = container_of(file->private_data, struct outlet, misc);
+	struct histories *taken;
 	int err;
 
 	/* A stray redirection would otherwise throw the trace away. */
 	if (!(file->f_mode & FMODE_READ))
 		return cs_refuse(-EINVAL, "/dev/%s can only be read", outlet->misc.name);
 
-	file->private_data = kzalloc(sizeof(struct histories), GFP_KERNEL);
-	if (!file->private_data)
+	taken = kzalloc(sizeof(*taken), GFP_KERNEL);
+	if (!taken)
 		return cs_no_memory("reading a sink");
-	err = take(outlet, file->private_data);
+	file->private_data = taken;
+	err = take(outlet, taken);
 	if (err)
 		outlet_release(inode, file);
 	return err;
@@ -274,6 +282,8 @@ static int outlet_open(struct inode *inode, struct file *file)
 /* The histories follow each other. Return the byte at @offset, and in @size those beside it. */
 static const void *locate(const struct histories *histories, u64 offset, size_t *size)
 {
+	unsigned int cpu;
+
 	for_each_tap(cpu) {
 		const struct cs_history *history = histories->of[cpu];
 		size_t kept = history ? min(history->head, history->limit) : 0;
@@ -368,6 +378,7 @@ static void remove_files(struct device *dev, struct subsys_interface *interface)
 {
 	struct cs_component *comp = cs_component_of(dev);
 	struct outlet *outlet;
+	unsigned int cpu;
 
 	sysfs_remove_group(&dev->kobj, comp->source ? &source_group : &sink_group);
 

@@ -179,7 +179,8 @@ static int hold_source(struct cs_plan *plan, struct cs_source *source, bool excl
 		return cs_refuse(-ENODEV, "CPU%u is offline, and its tracer has never been seen",
 				 source->cpu);
 	if (source->reserved)
-		return cs_refuse(-EBUSY, "%s was enabled through sysfs: write 0 to its enable_source",
+		return cs_refuse(-EBUSY,
+				 "%s was enabled through sysfs: write 0 to its enable_source",
 				 comp->name);
 	if (exclusive && comp->users)
 		return cs_refuse(-EBUSY, "a perf event has %s: end that recording first",

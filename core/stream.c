@@ -27,8 +27,12 @@ static DEFINE_PER_CPU(struct llist_head, streams);
 static enum cs_halt halt;
 static unsigned int trace_rate = 1000;
 
-#define for_each_stream(stream, cpu) \
-	llist_for_each_entry(stream, READ_ONCE(per_cpu(streams, cpu).first), node)
+static struct llist_node *streams_of(unsigned int cpu)
+{
+	return READ_ONCE(per_cpu_ptr(&streams, cpu)->first);
+}
+
+#define for_each_stream(stream, cpu)	llist_for_each_entry(stream, streams_of(cpu), node)
 
 static int set_trace_rate(const char *value, const struct kernel_param *param)
 {
@@ -309,7 +313,7 @@ const struct cs_route *cs_stream_live_route(unsigned int cpu)
 
 	lockdep_assert_held(&cs_mutex);
 	for_each_stream(stream, cpu)
-		if (READ_ONCE(stream->connected) || data_race(stream->asleep))
+		if (READ_ONCE(stream->connected) || READ_ONCE(stream->asleep))
 			return READ_ONCE(stream->capture.route);
 	return NULL;
 }
@@ -334,7 +338,7 @@ void cs_stream_cpu_sleeps(void)
 	struct cs_stream *stream;
 
 	for_each_stream(stream, smp_processor_id()) {
-		stream->asleep = stream->state == CS_STREAM_TRACING;
+		WRITE_ONCE(stream->asleep, stream->state == CS_STREAM_TRACING);
 		pause(stream, true);
 	}
 }
@@ -348,7 +352,7 @@ void cs_stream_cpu_wakes(void)
 	for_each_stream(stream, smp_processor_id()) {
 		if (stream->asleep && begin_record(stream) < stream->period)
 			irq_work_queue(&stream->errand);
-		stream->asleep = false;
+		WRITE_ONCE(stream->asleep, false);
 	}
 }
 

@@ -14,7 +14,7 @@
 
 #define LINK_NAME_SIZE	16
 
-__cs_bus_const struct bus_type cs_bus = { .name = "coresight", .shutdown = cs_power_shutdown };
+cs_bus_type cs_bus = { .name = "coresight", .shutdown = cs_power_shutdown };
 static struct kobject *index_dir;
 
 static struct attribute *no_attrs[] = { NULL };

@@ -21,13 +21,13 @@ struct cs_register {
 
 /* An entry for an array of attributes, from the fields after @attr. */
 #define CS_REGISTER(_name, ...) \
-	(&(struct cs_register){ \
+	(&((struct cs_register){ \
 		__ATTR(_name, 0444, cs_sysfs_show_register, NULL), __VA_ARGS__ \
-	}.attr.attr)
+	}).attr.attr)
 
 ssize_t cs_sysfs_show_register(struct device *dev, struct device_attribute *attr, char *buf);
 
-extern __cs_bus_const struct bus_type cs_bus;
+extern cs_bus_type cs_bus;
 
 /* The component whose sysfs directory is @dev. */
 static inline struct cs_component *cs_component_of(struct device *dev)

@@ -126,7 +126,7 @@ const struct cs_kind tmc_etb_kind = {
 	.nr_inputs = 1,
 	.claim = fifo_claim,
 	.disclaim = cs_disclaim,
-	.groups = tmc_fifo_groups,
+	.groups = tmc_groups,
 };
 
 const struct cs_kind tmc_etf_kind = {
@@ -135,6 +135,6 @@ const struct cs_kind tmc_etf_kind = {
 	.nr_outputs = 1,
 	.claim = fifo_claim,
 	.disclaim = cs_disclaim,
-	.groups = tmc_fifo_groups,
+	.groups = tmc_groups,
 	.link = &etf_link,
 };

@@ -244,5 +244,5 @@ const struct cs_kind tmc_etr_kind = {
 	.nr_inputs = 1,
 	.claim = etr_claim,
 	.disclaim = cs_disclaim,
-	.groups = tmc_etr_groups,
+	.groups = tmc_groups,
 };

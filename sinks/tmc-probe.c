@@ -14,30 +14,23 @@
 /* Arm allows the pointers to be read in few other states. */
 static bool is_disabled(struct cs_component *comp)
 {
-	return !(cs_read(comp, TMC_CTL) & TMC_CTL_CAPTURE) && cs_read(comp, TMC_STS) & TMC_STS_READY;
+	return !(cs_read(comp, TMC_CTL) & TMC_CTL_CAPTURE) &&
+	       cs_read(comp, TMC_STS) & TMC_STS_READY;
 }
 
-#define COMMON_REGISTERS			\
-	CS_REGISTER(rsz, TMC_RSZ),		\
-	CS_REGISTER(sts, TMC_STS),		\
-	CS_REGISTER(trg, TMC_TRG),		\
-	CS_REGISTER(ctl, TMC_CTL),		\
-	CS_REGISTER(mode, TMC_MODE),		\
-	CS_REGISTER(ffsr, TMC_FFSR),		\
-	CS_REGISTER(ffcr, TMC_FFCR),		\
-	CS_REGISTER(pscr, TMC_PSCR),		\
-	CS_REGISTER(authstatus, CS_AUTHSTATUS),	\
+static struct attribute *mgmt_attrs[] = {
+	CS_REGISTER(rsz, TMC_RSZ),
+	CS_REGISTER(sts, TMC_STS),
+	CS_REGISTER(trg, TMC_TRG),
+	CS_REGISTER(ctl, TMC_CTL),
+	CS_REGISTER(mode, TMC_MODE),
+	CS_REGISTER(ffsr, TMC_FFSR),
+	CS_REGISTER(ffcr, TMC_FFCR),
+	CS_REGISTER(pscr, TMC_PSCR),
+	CS_REGISTER(authstatus, CS_AUTHSTATUS),
 	CS_REGISTER(devid, CS_DEVID),
-
-static struct attribute *fifo_attrs[] = {
-	COMMON_REGISTERS
 	CS_REGISTER(rrp, TMC_RRP, 0, is_disabled),
 	CS_REGISTER(rwp, TMC_RWP, 0, is_disabled),
-	NULL
-};
-
-static struct attribute *etr_attrs[] = {
-	COMMON_REGISTERS
 	CS_REGISTER(rrp, TMC_RRP, TMC_RRPHI, is_disabled),
 	CS_REGISTER(rwp, TMC_RWP, TMC_RWPHI, is_disabled),
 	CS_REGISTER(dba, TMC_DBALO, TMC_DBAHI),
@@ -45,10 +38,23 @@ static struct attribute *etr_attrs[] = {
 	NULL
 };
 
-static const struct attribute_group fifo_group = { .name = "mgmt", .attrs = fifo_attrs };
-static const struct attribute_group etr_group = { .name = "mgmt", .attrs = etr_attrs };
-const struct attribute_group *tmc_fifo_groups[] = { &fifo_group, NULL };
-const struct attribute_group *tmc_etr_groups[] = { &etr_group, NULL };
+/* Only an ETR has a bus, and pointers in two halves. */
+static umode_t mgmt_is_visible(struct kobject *kobj, struct attribute *attr, int n)
+{
+	const struct cs_register *reg = container_of(attr, struct cs_register, attr.attr);
+
+	if (cs_component_of(kobj_to_dev(kobj))->kind == &tmc_etr_kind)
+		return reg->is_readable && !reg->high ? 0 : attr->mode;
+	return reg->high || reg->low == TMC_AXICTL ? 0 : attr->mode;
+}
+
+static const struct attribute_group mgmt_group = {
+	.name = "mgmt",
+	.attrs = mgmt_attrs,
+	.is_visible = mgmt_is_visible,
+};
+
+const struct attribute_group *tmc_groups[] = { &mgmt_group, NULL };
 
 static struct cs_sink *fifo_create(struct device *dev, void __iomem *base,
 				   const struct cs_kind *kind)

@@ -193,7 +193,7 @@ static inline int etr_check(struct etr *etr, u32 status)
 }
 
 /* tmc-probe.c */
-extern const struct attribute_group *tmc_fifo_groups[], *tmc_etr_groups[];
+extern const struct attribute_group *tmc_groups[];
 
 /* tmc-sg.c */
 extern const struct cs_in_place_ops tmc_sg_ops;

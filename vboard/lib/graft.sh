@@ -87,6 +87,7 @@ need_fuzzer() {
 }
 
 # The kernel's bindings for what dts/ has, and those that they refer to.
+# shellcheck disable=SC2054 # the commas are part of the names
 bindings=(
 	arm/{cpus,pmu,primecell,psci}
 	arm/arm,coresight-{etm,stm,tmc,tpiu,{dynamic,static}-{funnel,replicator}}
