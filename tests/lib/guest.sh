@@ -217,12 +217,8 @@ reload() {
 	insmod /run/vboard/cs_etm.ko "trace_rate=$default_rate"
 }
 
-is_debug_kernel() {
-	[[ $(uname -r) == *-debug ]]
-}
-
 needs_debug_kernel() {
-	is_debug_kernel || skip 'it needs the debug kernel'
+	[[ $(uname -r) == *-debug ]] || skip 'it needs the debug kernel'
 }
 
 # save_coverage BUILD: copy the counts of the module that was built there to ./counts.

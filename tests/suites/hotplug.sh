@@ -58,20 +58,22 @@ guest_recording_of_a_cpu_ends_with_a_gap() {
 
 # The threads fill the ETR several times over, so CPUs leave with records open and drains due.
 churn() {
-	local cpu
+	local cpu under_load=0
 
 	echo 1 >/sys/kernel/rcu_expedited
 	mkfifo "$spool/started"
 	open_gate
-	record perf -e cs_etm//u -m,16M "$@" sh -c 'threads -p 2 -w 3 800000; read -r word <&8' \
-		>"$spool/started" <<<'' &
+	record perf -e cs_etm//u -m,16M "$@" \
+		sh -c "threads -p 2 -w 3 800000; : >$spool/ended; read -r word <&8" >"$spool/started" <<<'' &
 	read -r <"$spool/started"
 	for cpu in $plugs; do
 		online "${cpu%:*}" "${cpu#*:}"
+		[[ -e $spool/ended ]] || under_load=$((under_load + 1))
 	done
 	echo 0 >/sys/kernel/rcu_expedited
-	# The debug kernel's last CPUs leave after the threads have ended.
-	pgrep -x threads >/dev/null || is_debug_kernel
+	# On a slow kernel the threads end before the last CPU has left.
+	note "$under_load changes under load"
+	holds 'under_load >= 2'
 	release 1
 	wait_all
 }
@@ -82,8 +84,8 @@ guest_under_load() {
 	local plugs='0:1 0:2 1:1 0:3 1:2 0:0 1:3 1:0'
 
 	[[ $1 == -d ]] || plugs='0:1 0:2 0:3 0:4'
+	trap 'online 1 {0..4}' EXIT
 	watched user churn "$1"
-	online 1 1 2 3 4
 }
 
 host_under_load() {
