@@ -119,3 +119,20 @@ host_refusals() {
 	prepare
 	guest refusals
 }
+
+# Interrupts are so many that some come just after a return.
+guest_counts_through_interrupts() {
+	echo 100000 >"$trace_rate"
+	trace -e cs_etm//u -m,128K loop 300000
+}
+
+host_counts_through_interrupts() {
+	is_exact perf
+	# shellcheck source=/dev/null
+	. "$top/tests/target/trace.sh"
+	# shellcheck disable=SC2317 # branches calls it
+	limited() { stock_perf "${@:2}"; }
+	note "$(branches perf --symbols step | grep -c return) lines say return"
+	holds "$(branches perf --symbols step | grep -c return) < 300000"
+	same "$(returns perf step)" 300000
+}

@@ -82,10 +82,13 @@ branches() {
 	limited perf script -i "$1.data" --itrace=b -F flags,ip,sym "${@:2}"
 }
 
-# returns NAME FUNCTION [OPTION...]: print how often it ran to its end. Unlike a call, a
-# return is one line of perf's whether or not an interrupt follows it.
+# returns NAME FUNCTION [OPTION...]: print how often it ran to its end. perf shows a return
+# that an interrupt follows at once as that interrupt, so this goes by the address.
 returns() {
-	branches "$1" --symbols "$2" "${@:3}" | awk '/return/ { n++ } END { print n + 0 }'
+	branches "$1" --symbols "$2" "${@:3}" | awk '
+		{ at = $(NF - 1); count[at]++ }
+		/return/ { exits[at] }
+		END { for (at in exits) n += count[at]; print n + 0 }'
 }
 
 # has_calls NAME FUNCTION COUNT [OPTION...]
