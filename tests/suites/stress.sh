@@ -16,7 +16,7 @@ mix() {
 host_mix() {
 	local seconds=30
 
-	[[ $tier == quick ]] || seconds=${SOAK_SECONDS-1800}
+	[[ $tier != soak ]] || seconds=${SOAK_SECONDS-1800}
 	guest mix "${SEED-1}" "$seconds"
 	note "$(xargs <counts)"
 	same "$(calls perf step)" 5000
