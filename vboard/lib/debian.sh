@@ -38,6 +38,8 @@ apt_mirror() {
 
 mmdebstrap_mirror() {
 	host_packages mmdebstrap
+	# Installing it fetches apt's lists, which may be all that was missing.
+	! apt_mirror | grep . || return 0
 	{ mmdebstrap --dry-run --verbose --mode=chrootless --variant=extract \
 		"$suite" /dev/null 2>&1 || true; } |
 		awk -v suite="$suite" '/^Get:/ && $3 == suite && !seen++ { print $2 }'
