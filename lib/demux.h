@@ -8,7 +8,7 @@
 struct cs_demux {
 	struct cs_formatter *owner[CS_NR_IDS];		/* by trace ID */
 	struct cs_formatter *formatters[CS_NR_IDS];	/* each owner but @nobody, once */
-	unsigned int nr_formatters;
+	unsigned int nr_formatters;			/* may be read at any time */
 	u8 id;				/* the ID in force at the end of the last frame */
 	struct cs_formatter nobody;	/* owns the remaining IDs, and drops their bytes */
 };
@@ -21,17 +21,19 @@ void cs_demux_raw(struct cs_demux *demux, const u8 *bytes, size_t size);
 static inline void cs_demux_attach(struct cs_demux *demux, struct cs_formatter *fmt)
 {
 	demux->owner[fmt->id] = fmt;
-	demux->formatters[demux->nr_formatters++] = fmt;
+	demux->formatters[demux->nr_formatters] = fmt;
+	WRITE_ONCE(demux->nr_formatters, demux->nr_formatters + 1);
 }
 
 /* Undo cs_demux_attach(). */
 static inline void cs_demux_detach(struct cs_demux *demux, struct cs_formatter *fmt)
 {
-	unsigned int i = --demux->nr_formatters;
+	unsigned int last = demux->nr_formatters - 1, i = last;
 
 	while (demux->formatters[i] != fmt)
 		i--;
-	demux->formatters[i] = demux->formatters[demux->nr_formatters];
+	demux->formatters[i] = demux->formatters[last];
+	WRITE_ONCE(demux->nr_formatters, last);
 	demux->owner[fmt->id] = &demux->nobody;
 }
 

@@ -34,6 +34,7 @@ static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 {
 	const struct cs_path *path = trace->client.path;
 	u64 ns = div_u64((u64)trace->client.budget * NSEC_PER_USEC, cs_sink_rate(path->sink));
+	u64 least = MIN_PERIOD_NS;
 
 	/* With no room, what matters is to notice when the reader has made some. */
 	if (unlikely(!trace->client.fmt.room))
@@ -43,8 +44,8 @@ static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 	 * CPUs. Enough of them would fill it with that alone, and never run anything else.
 	 */
 	if (unlikely(path->traces_kernel) && !path->sink->system_memory)
-		ns = max_t(u64, ns, MIN_PERIOD_NS * READ_ONCE(path->sink->demux.nr_formatters));
-	return max_t(u64, ns, MIN_PERIOD_NS);
+		least *= READ_ONCE(path->sink->demux.nr_formatters);
+	return max(ns, least);
 }
 
 /* Make @csdev the culprit of the record's gap, if it has had a fault since the record began. */

@@ -257,6 +257,11 @@ states() {
 	vboard-ctl state | sed -n "s/.*\.$1 //p"
 }
 
+# of_component state|stats ADDRESS NAME: print that line of the model's, which has to be there.
+of_component() {
+	vboard-ctl "$1" | sed -n "s/^[^ ]*@${2#0x}\.$3 //p" | grep .
+}
+
 # online 0|1 CPU...
 online() {
 	local cpu

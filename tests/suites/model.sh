@@ -29,7 +29,7 @@ put() { devmem $(($1 + $2)) "${4-32}" $(($3)); }
 
 # state BLOCK NAME; statistic BLOCK NAME
 state() { vboard-ctl state | sed -n "s/.*@${1#0x}\.$2 //p"; }
-statistic() { vboard-ctl stats | sed -n "s/.*@${1#0x}\.$2 //p"; }
+statistic() { of_component stats "$@"; }
 
 # breaks TEXT COMMAND...: the command causes one violation, which has that text.
 breaks() {

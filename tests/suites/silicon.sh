@@ -10,11 +10,7 @@ dozing='for n in 1 2 3 4 5 6 7 8; do i=0; while [ $((i += 1)) -lt 5 ]; do :; don
 
 # Print how often the block at that address has lost power with its cluster.
 losses() {
-	vboard-ctl state | sed -n "s/^[a-z]*@$1\.cluster-losses //p"
-}
-
-discarded() {
-	vboard-ctl stats | sed -n "s/^[a-z]*@$1\.discarded //p" | grep .
+	of_component state "$1" cluster-losses
 }
 
 # The traced cluster powers down in each sleep. perf stays on the other, if that has a path to the sink.
@@ -42,10 +38,10 @@ guest_other_branch_stays_shut() {
 	local before
 
 	taskset -pc 2 $BASHPID
-	before=$(discarded 20020000)
+	before=$(of_component stats 20020000 discarded)
 	place_on 1
 	trace -e cs_etm/@tmc_etr0/u --per-thread sh -c "${be_placed:?}; $dozing"
-	same "$(discarded 20020000)" "$before"
+	same "$(of_component stats 20020000 discarded)" "$before"
 }
 
 # A CPU-wide recording keeps its paths while the CPUs idle.

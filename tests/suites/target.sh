@@ -19,13 +19,13 @@ prepare() {
 	cp "$tool" usr/sbin/
 }
 
-# selftest STATUS ARG...: in the guest, it ends with that status.
+# selftest STATUS ARG...: in the guest, it ends with that status. $scale is its --scale, or else 1.
 selftest() {
 	local before status=0
 
 	rm -f report
 	before=$(sh -c "$settings")
-	PATH=$PWD/usr/sbin:$PATH cs-etm-selftest --scale 1 --output report "${@:2}" >printed || status=$?
+	PATH=$PWD/usr/sbin:$PATH cs-etm-selftest --scale "${scale-1}" --output report "${@:2}" >printed || status=$?
 	cat printed
 	same $status "$1"
 	is_ktap printed
@@ -43,8 +43,8 @@ host_all_pass() {
 	guest sh -c 'echo 1 >/sys/bus/coresight/devices/tmc_etf0/enable_sink'
 	guest selftest 0 --hotplug
 	guest sh -c 'echo 0 >/sys/bus/coresight/devices/tmc_etf0/enable_sink'
-	same "$(verdicts skip)" "$(echo {sink,shared}:tmc_etf1 overload:tmc_{etf1,etr0} kernel-addresses sysfs:tmc_etf1)"
-	same "$(verdicts pass | wc -w)" 22
+	same "$(verdicts skip)" "$(echo {sink,shared,overload}:tmc_etf1 backlog:tmc_{etf0,etf1,etr0} kernel-addresses sysfs:tmc_etf1)"
+	same "$(verdicts pass | wc -w)" 23
 	same "$(verdicts held)" 'posted-writes timeouts interrupts dma rate losses cluster-power tpiu-power closed-branches'
 	same "$(verdicts suspect)$(verdicts untested)" ''
 	note "$(grep '^pass long-run' report)"
@@ -57,7 +57,7 @@ host_32_bits_pass() {
 	prepare
 	guest selftest 0 --hotplug
 	contains "$(verdicts pass)" sink:etb0 migration two-at-once displaced long-run snapshot filter sysfs:etb0 hotplug
-	same "$(verdicts skip)" 'all-cpus idle rate kernel kernel-addresses'
+	same "$(verdicts skip)" 'all-cpus idle rate backlog:etb0 kernel kernel-addresses'
 	contains "$(verdicts held)" interrupts losses etb10-full etm3
 }
 
@@ -66,8 +66,8 @@ variants_trace_buffers_pass=()
 host_trace_buffers_pass() {
 	prepare
 	guest selftest 0 --hotplug
-	same "$(verdicts skip)" "$(echo {shared,overload}:trbe{0..3})"
-	contains "$(verdicts held)" rate trbe-errata kernel-addresses
+	same "$(verdicts skip)" "$(echo {shared,backlog}:trbe{0..3})"
+	contains "$(verdicts held)" rate losses trbe-errata kernel-addresses
 	contains "$(verdicts pass)" sink:trbe{0..3} sysfs:trbe{0..3} long-run kernel hotplug
 	contains "$(<report)" 'compatible = arm,trace-buffer-extension' 'ete1/mgmt/trcdevarch:0x' 'Trace is exact'
 }
@@ -125,7 +125,8 @@ with_a_low_rate() {
 	# On other CPUs, perf would end records by preempting the threads.
 	taskset -pc 1 $BASHPID
 	echo 1 >"$trace_rate"
-	PATH=$PWD/usr/sbin:$PATH refuses 1 'the sink filled' cs-etm-selftest --scale 100 --output report rate
+	scale=100 selftest 1 rate
+	contains "$(<printed)" 'the sink filled'
 }
 
 only_on_low_rate=(juno-r1)
@@ -154,8 +155,8 @@ tags_vendor_parts=(sample)
 only_on_vendor_parts=(clusters.dts)
 host_vendor_parts() {
 	prepare
-	guest selftest 0 sink shared idle
-	contains "$(verdicts held)" soc600-flush cluster-power tpiu-power ctcu
+	guest selftest 0 sink shared idle overload backlog
+	contains "$(verdicts held)" soc600-flush soc600-landing losses cluster-power tpiu-power ctcu
 }
 
 selftest_on_cpu1() {

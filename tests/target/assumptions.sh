@@ -12,7 +12,7 @@ has_soc600_etr() {
 	local dir
 
 	for dir in "$devices"/tmc_etr*; do
-		[[ ! -e $dir || -e $dir/flush_test ]] || return 0
+		! is_soc600_etr "$dir" || return 0
 	done
 	return 1
 }
@@ -52,7 +52,7 @@ print_assumptions() {
 		has_flush_test passed
 	assume soc600-flush 'shared:tmc_etr*' 'a flush pads the last frame, and ends when that is in memory' \
 		has_soc600_etr
-	assume soc600-landing 'overload:tmc_etr*' 'less than half of the buffer is on its way to memory' has_soc600_etr
+	assume soc600-landing 'backlog:*' 'less than half of the buffer is on its way to memory' has_soc600_etr
 	assume dma 'long-run sink:tmc_etr*' "firmware describes the ETR's coherency and IOMMU rightly" \
 		has_device 'tmc_etr*'
 	assume rate rate 'no more than trace_rate reaches a sink'
@@ -63,7 +63,7 @@ print_assumptions() {
 	assume closed-branches 'sink:*' "a replicator's unused branch does not hold up the other" \
 		has_device 'replicator*'
 	assume ctcu 'sink:tmc_etr*' 'setting all its IDs lets the ETR take trace' has_device 'ctcu*'
-	assume trbe-errata 'overload:trbe* sink:trbe*' 'the workarounds for the published errata are enough' \
+	assume trbe-errata 'overload:trbe*' 'the workarounds for the published errata are enough' \
 		has_device 'trbe*'
 	assume kernel-addresses kernel-addresses 'with FEAT_TRF, user trace has no address of the kernel' \
 		grep -qsx 1 "$devices"/*/ts_source

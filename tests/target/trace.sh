@@ -68,6 +68,11 @@ has_etm3() {
 	compgen -G "$pmu/cpu*/mgmt/etmidr" >/dev/null
 }
 
+# is_soc600_etr DIRECTORY
+is_soc600_etr() {
+	[[ $1 == */tmc_etr* && -e $1 && ! -e $1/flush_test ]]
+}
+
 is_32_bit() {
 	[[ $(uname -m) == arm* ]]
 }

@@ -5,10 +5,10 @@
 # number of calls that each workload is known to make.
 
 all_cases=(tracers sink per-thread all-cpus migration slices shared idle two-at-once displaced long-run
-	rate overload snapshot filter kernel kernel-addresses sysfs hotplug)
+	rate overload backlog snapshot filter kernel kernel-addresses sysfs hotplug)
 # These run once for each sink.
 # shellcheck disable=SC2034
-sink_cases=(sink shared overload sysfs)
+sink_cases=(sink shared overload backlog sysfs)
 
 # How often migrate calls step() on each CPU that it visits.
 CALLS_A_MOVE=200
@@ -84,10 +84,15 @@ case_shared() {
 	[[ ! -e $devices/$1/flush_test ]] || note "flush test: $(<"$devices/$1/flush_test")"
 }
 
-# record_beside_another SINK CPU NAPS
-record_beside_another() {
+# A program in the background says on descriptor 7 that it has arrived, and waits on 8 to be released.
+open_gate() {
 	mkfifo arrived released
 	exec 7<>arrived 8<>released
+}
+
+# record_beside_another SINK CPU NAPS
+record_beside_another() {
+	open_gate
 	# shellcheck disable=SC2016
 	record other -e "cs_etm/@$1/u" -C "$2" taskset -c "$2" \
 		sh -c 'dd if=/dev/zero of=/dev/null bs=4M & echo; read -r line; kill $!' <&8 >&7 &
@@ -119,8 +124,7 @@ case_idle() {
 record_two() {
 	local first
 
-	mkfifo arrived released
-	exec 7<>arrived 8<>released
+	open_gate
 	record one -e cs_etm//u threads -w -p 4 1 "$1" <&8 >&7 &
 	first=$!
 	record two -e cs_etm//u threads -w -p 4 1 "$2" <&8 >&7 &
@@ -145,8 +149,7 @@ case_displaced() {
 	cpu=$(traced_cpus | tail -n 1)
 	taskset -pc "$(traced_cpus | sed -n 1p)" $BASHPID
 	before=$(awk 'END { print $1 + 0 }' $reasons)
-	mkfifo arrived released
-	exec 7<>arrived 8<>released
+	open_gate
 	record whole -e cs_etm//u -C "$cpu" sh -c 'echo; read -r line' <&8 >&7 &
 	read -r -t "$time_limit" -u 7 || fail 'the recording of the CPU did not start'
 	record task -e cs_etm//u --per-thread taskset -c "$cpu" loop $((500 * scale))
@@ -194,25 +197,62 @@ case_rate() {
 	note "${grown:-no gap}"
 }
 
+# with_a_late_timer COMMAND...
+with_a_late_timer() {
+	local rate
+
+	rate=$(<"$trace_rate")
+	change "$trace_rate" 1
+	"$@"
+	echo "$rate" >"$trace_rate"
+}
+
 # The driver's timer comes far too late. What is lost has to be flagged, and the next recording whole.
+# A call is at least two bytes of trace, and no sink has more than 4 MiB.
 case_overload() {
-	local calls=$((30000 * scale)) rate cpu grown lost found
+	local calls=2500000 options=(--per-thread -m ',32M') cpu grown lost
 
 	cpu=$(cpus_reaching "$1" | tail -n 1)
 	[[ $cpu ]] || skip 'no tracer has a path to it'
 	taskset -pc "$cpu" $BASHPID
-	rate=$(<"$trace_rate")
-	change "$trace_rate" 1
-	counting_gaps record perf -e "cs_etm/@$1/u" --per-thread loop $calls
-	echo "$rate" >"$trace_rate"
-	lost=$grown found=$(returns perf step)
-	((found == calls)) || [[ $lost && found -lt calls ]] ||
-		fail "perf finds $found of $calls calls, and these counters grew: ${lost:-none}"
+	# A TRBE's errata strike as it fills, so have it fill in the AUX area, where they would do harm.
+	[[ $1 != trbe* ]] || options=(-m ',256K')
+	with_a_late_timer counting_gaps record perf -e "cs_etm/@$1/u" "${options[@]}" loop $calls
+	lost=$grown
+	[[ $lost ]] || has_calls perf step $calls
 	[[ $lost =~ gaps_(sink_full|overflow) ]] || skip 'the sink did not fill'
+	[[ $1 != trbe* ]] || holds "$(returns perf step) > 0"
 
 	gapless record next -e "cs_etm/@$1/u" --per-thread migrate 2
 	has_calls next step $((2 * CALLS_A_MOVE))
-	note "$found of $calls calls kept; $lost"
+	note "$lost"
+}
+
+# record_backlog SINK CPUS CALLS: on the last of those CPUs, in one time slice. Sets $bytes.
+record_backlog() {
+	bytes=$(counted bytes_delivered)
+	with_a_late_timer gapless record perf -e "cs_etm/@$1/u" -C "$2" -m ,8M \
+		taskset -c "${2##*,}" chrt -f 1 loop "$3"
+	bytes=$(($(counted bytes_delivered) - bytes))
+}
+
+# A SoC-600 ETR is three quarters full before the driver looks, so the driver reads it amid the flush.
+# With two AUX areas, the ETR writes into neither.
+case_backlog() {
+	local from bytes few calls
+
+	is_soc600_etr "$devices/$1" || skip 'it is no SoC-600 ETR'
+	mapfile -t from < <(cpus_reaching "$1")
+	((${#from[@]} > 1)) || skip 'no two tracers have a path to it'
+	! is_32_bit || skip 'perf cannot tell programs apart on a 32-bit kernel'
+	taskset -pc "${from[0]}" $BASHPID
+	record_backlog "$1" "${from[0]},${from[-1]}" 1
+	few=$bytes
+	record_backlog "$1" "${from[0]},${from[-1]}" 50000
+	calls=$(((3 << 20) * 50000 / (bytes - few)))
+	record_backlog "$1" "${from[0]},${from[-1]}" $calls
+	has_calls perf step $calls --comms loop
+	note "$((bytes >> 10)) KiB"
 }
 
 # The ring wraps, and what is saved at the exit is the program's end.
