@@ -12,6 +12,9 @@
 /* A record is searched with interrupts off, so it is due at this size in any ring. */
 #define MAX_DUE		((unsigned long)SZ_1M)
 
+/* A per-CPU sink is looked at often, and to end its record disturbs no other CPU. */
+#define PERCPU_DUE	((unsigned long)SZ_64K)
+
 /* Near the end of a snapshot's ring, a record is due at this size. */
 #define MIN_DUE		((unsigned long)SZ_2K)
 
@@ -164,6 +167,8 @@ static bool cs_client_check_level(struct cs_sink_client *client, struct cs_sink 
 	/* An ETR that writes in place has to stop to be measured. */
 	if (client->mode == CS_MODE_IN_PLACE || client->fmt.sealed)
 		return true;
+	if (sink->is_percpu)
+		due = min(due, PERCPU_DUE);
 	level = is_empty ? sink->consumed : sink->ops->level(sink);
 	if (client->mode == CS_MODE_RAW) {
 		client->budget = min((room - level) / 2, MAX_DUE);
@@ -192,10 +197,13 @@ bool cs_client_is_due(struct cs_sink_client *client, bool is_empty)
 
 	lockdep_assert_irqs_disabled();
 	if (READ_ONCE(sink->stops_to_read)) {
-		/* In cs_quiesce_now(), the lock's holder waits for this CPU's interrupt. */
+		/*
+		 * In cs_quiesce_now(), the lock's holder waits for this CPU's interrupt. User code
+		 * can run before that comes, and must not in a record that a restart has ended.
+		 */
 		while (!raw_spin_trylock(&sink->csdev.lock)) {
 			if (cs_sink_is_quiescing(sink))
-				return false;
+				return READ_ONCE(client->was_late);
 			cs_yield();
 		}
 	} else {

@@ -65,7 +65,7 @@ static int cs_quiesce_restart(struct cs_sink *sink)
 	for_each_cs_client(client, sink) {
 		if (!client->is_late || client->was_late)
 			continue;
-		client->was_late = true;
+		WRITE_ONCE(client->was_late, true);
 		client->was_full = client->fmt.dropped;
 		cs_formatter_seal(&client->fmt);
 	}

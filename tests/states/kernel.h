@@ -22,6 +22,7 @@
 #define SZ_2K			0x800
 #define SZ_4K			0x1000
 #define SZ_8K			0x2000
+#define SZ_64K			0x10000
 #define SZ_1M			0x100000
 
 #define __iomem
@@ -41,7 +42,6 @@
 #define isb()			((void)0)
 #define smp_rmb()		((void)0)
 #define READ_ONCE(x)		(x)
-#define WRITE_ONCE(x, value)	((x) = (value))
 #define smp_store_mb(x, value)	((x) = (value))
 #define smp_load_acquire(at)	(*(at))
 #define smp_store_release(at, value)	(*(at) = (value))

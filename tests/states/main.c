@@ -156,12 +156,12 @@ static void act(struct consumer *me)
 			cpu_relax();
 		}
 		break;
-	case 15:
+	case 15 ... 23:
 		/* Where the kernel is not traced, being late loses nothing. */
 		for (int turns = below(400); turns; turns--)
 			cpu_relax();
 		break;
-	case 16:
+	case 24:
 		if (me->source.sink->fault_odds && !shared.ports) {
 			shared.link.claimed = below(2);
 			cs_system_state = CS_SYSTEM_DEGRADED;
@@ -183,6 +183,8 @@ static void run_cpu(void)
 		nr_restarts += me->source.sink == &shared && shared.starts != starts &&
 			       shared.sink.demux.nr_formatters > 1;
 		check_state(me);
+		/* No user code runs in a record that a restart has ended. */
+		CHECK(me->trace.state != CS_CPU_TRACING || !me->trace.client.was_late);
 		run_user_code(me);
 		cpu_relax();
 		shared.link.claimed |= !below(4000);

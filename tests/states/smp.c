@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPUs that take turns, with their locks, timers and interrupts. */
 
+#include <stdlib.h>
 #include <ucontext.h>
 
 /* What a turn takes. */
@@ -79,6 +80,7 @@ void take_interrupts(void)
 bool raw_spin_trylock(raw_spinlock_t *lock)
 {
 	CHECK(lock->holder != this_cpu + 1);
+	cpu_relax();
 	if (lock->holder)
 		return false;
 	lock->holder = this_cpu + 1;
@@ -87,9 +89,8 @@ bool raw_spin_trylock(raw_spinlock_t *lock)
 
 void raw_spin_lock(raw_spinlock_t *lock)
 {
-	do
-		cpu_relax();
-	while (!raw_spin_trylock(lock));
+	while (!raw_spin_trylock(lock))
+		;
 }
 
 void raw_spin_unlock(raw_spinlock_t *lock)
@@ -101,6 +102,9 @@ void raw_spin_unlock(raw_spinlock_t *lock)
 void smp_call_function_single_async(unsigned int cpu, call_single_data_t *csd)
 {
 	CHECK(cpu != this_cpu);
+	/* The other CPUs go on while an interrupt is being sent. */
+	for (int turns = random() % 4; turns; turns--)
+		cpu_relax();
 	cpus[cpu].csd = csd;
 }
 

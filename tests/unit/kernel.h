@@ -21,6 +21,7 @@ typedef uint64_t u64;
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
+#define WRITE_ONCE(x, value)	((x) = (value))
 #define OPTIMIZER_HIDE_VAR(x)	__asm__("" : "=r"(x) : "0"(x))
 #define __ffs64			__builtin_ctzll
 #define fallthrough		__attribute__((fallthrough))
