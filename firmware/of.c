@@ -7,6 +7,7 @@
 #include <linux/of_graph.h>
 #include <linux/property.h>
 #include <linux/slab.h>
+#include <linux/xarray.h>
 
 #include "firmware/graph.h"
 
@@ -221,28 +222,30 @@ static int cs_of_add_node(struct device_node *np, struct device_node *trbe)
 	return 0;
 }
 
-static struct cs_endpoint *cs_of_find_endpoint(phandle handle)
+/* Put each endpoint in @by_phandle, but those that were made up. Returns 0 or -ENOMEM. */
+static int cs_of_index_endpoints(struct xarray *by_phandle)
 {
 	struct cs_endpoint *endpoint;
 	struct cs_node *node;
 
 	for_each_cs_node(node)
 		for_each_cs_endpoint(endpoint, node)
-			if (to_of_node(endpoint->fwnode)->phandle == handle &&
-			    endpoint->fwnode != node->fwnode)
-				return endpoint;
-	return NULL;
+			if (endpoint->fwnode != node->fwnode &&
+			    xa_insert(by_phandle, to_of_node(endpoint->fwnode)->phandle, endpoint,
+				      GFP_KERNEL) == -ENOMEM)
+				return -ENOMEM;
+	return 0;
 }
 
 /* Follow the phandles of @endpoint, now that all that they can name has been read. */
-static void cs_of_resolve(struct cs_endpoint *endpoint)
+static void cs_of_resolve(struct cs_endpoint *endpoint, struct xarray *by_phandle)
 {
 	struct device_node *np = to_of_node(endpoint->fwnode), *source;
 	phandle remote;
 
 	if (!of_property_read_u32(np, "remote-endpoint", &remote) && remote) {
 		endpoint->has_remote = true;
-		endpoint->remote = cs_of_find_endpoint(remote);
+		endpoint->remote = xa_load(by_phandle, remote);
 	}
 	source = of_parse_phandle(np, "filter-source", 0);
 	endpoint->has_filter = of_find_property(np, "filter-source", NULL);
@@ -255,7 +258,9 @@ int cs_of_read_graph(void)
 {
 	struct cs_endpoint *endpoint;
 	struct device_node *np, *trbe;
+	struct xarray by_phandle;
 	struct cs_node *node;
+	int err;
 
 	for_each_compatible_node(trbe, NULL, TRBE)
 		if (cs_of_is_available(trbe))
@@ -264,16 +269,17 @@ int cs_of_read_graph(void)
 		if (cs_of_is_trace_node(np) && cs_of_add_node(np, trbe))
 			break;
 	of_node_put(trbe);
-	if (np) {
-		of_node_put(np);
-		cs_of_free_graph();
-		return -ENOMEM;
-	}
+	of_node_put(np);
 
+	xa_init(&by_phandle);
+	err = np ? -ENOMEM : cs_of_index_endpoints(&by_phandle);
+	if (err)
+		cs_of_free_graph();
 	for_each_cs_node(node)
 		for_each_cs_endpoint(endpoint, node)
-			cs_of_resolve(endpoint);
-	return 0;
+			cs_of_resolve(endpoint, &by_phandle);
+	xa_destroy(&by_phandle);
+	return err;
 }
 
 /* Undo cs_of_read_graph(). Called at unload, once the last device has gone. */
