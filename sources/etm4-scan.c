@@ -128,6 +128,12 @@ static bool etm4_is_short_filler(int byte)
 	return byte >> 4 == 0x7;
 }
 
+/* Whether @byte can be the last of an Overflow packet, or of a filler after one. */
+static bool etm4_may_end_overflow(u8 byte)
+{
+	return byte == OVERFLOW || byte == DISCARD || etm4_is_short_filler(byte);
+}
+
 static bool etm4_overflow_is_ahead(struct walk *walk)
 {
 	for (;;) {
@@ -298,31 +304,79 @@ static bool etm4_may_end_in_overflow(const u8 *frame, unsigned int end)
 	u8 last = (end == CS_FRAME_SIZE && !(frame[CS_LAST_SLOT] & 1) ?
 		   frame[CS_LAST_SLOT] : frame[min_t(unsigned int, end, CS_LAST_SLOT) - 1]) | 1;
 
-	return last == OVERFLOW || last == DISCARD || etm4_is_short_filler(last);
+	return etm4_may_end_overflow(last);
 }
 
-/* Probe byte @n of the @size @bytes at @offset. If it is one of the zeros, so is one five away. */
-static __always_inline bool etm4_probe_raw(const struct record *record, unsigned long offset,
-					   const u8 *bytes, unsigned long size, unsigned long n)
+/* The four bytes at @offset of a raw record are zero. */
+static noinline bool etm4_follow_up_raw(const struct cs_ring *ring, unsigned long pos,
+					unsigned long size, unsigned long offset)
 {
-	return unlikely(!bytes[n]) && (n < 5 || n + 5 >= size || !bytes[n - 5] || !bytes[n + 5]) &&
-	       etm4_scan_syncs(record->ring, record->pos, record->size, offset + n + 1, SYNC_ZEROS);
+	unsigned long in_block = (pos + offset) % CS_RING_BLOCK;
+	const u8 *end = cs_ring_at(ring, pos + offset) + sizeof(u32);
+	u64 next;
+
+	/* Nearly every A-sync is a periodic one, which the bytes on either side give away. */
+	if (min(offset, in_block) >= REACH && offset + REACH <= size &&
+	    in_block + REACH <= CS_RING_BLOCK) {
+		next = get_unaligned_le64(end);
+		end += next ? __ffs64(next) / 8 : 0;
+		if (*end != SYNC_END || (!etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) &&
+					 end[1] != EXTENSION && !etm4_is_short_filler(end[1])))
+			return false;
+	}
+	return etm4_scan_syncs(ring, pos, size, offset + sizeof(u32), sizeof(u64));
 }
 
-/* Without frames, it is enough to probe one byte in eleven. */
+/* Whether either of the @n-th pair of doublewords at @bytes begins with a word of zeros. */
+static __always_inline bool etm4_pair_has_zeros(const u8 *bytes, unsigned int n)
+{
+	struct cs_frame pair = cs_frame_load(bytes + n * CS_FRAME_SIZE);
+
+	/* Whole doublewords can be loaded in pairs. */
+	OPTIMIZER_HIDE_VAR(pair.low);
+	OPTIMIZER_HIDE_VAR(pair.high);
+	return unlikely(!(u32)pair.low) || unlikely(!(u32)pair.high);
+}
+
+static __always_inline bool etm4_four_pairs_have_zeros(const u8 *bytes, unsigned int n)
+{
+	return etm4_pair_has_zeros(bytes, n) || etm4_pair_has_zeros(bytes, n + 1) ||
+	       etm4_pair_has_zeros(bytes, n + 2) || etm4_pair_has_zeros(bytes, n + 3);
+}
+
+/* Return the first doubleword from @bytes on that begins with a word of zeros, or else @end. */
+static const u8 *etm4_find_zeros(const u8 *bytes, const u8 *end)
+{
+	const u8 *strides_end = bytes + round_down(end - bytes, 8 * CS_FRAME_SIZE);
+
+	while (bytes != strides_end && !etm4_four_pairs_have_zeros(bytes, 0) &&
+	       !etm4_four_pairs_have_zeros(bytes, 4))
+		bytes += 8 * CS_FRAME_SIZE;
+	while (bytes != end && (u32)get_unaligned_le64(bytes))
+		bytes += sizeof(u64);
+	return bytes;
+}
+
+/*
+ * Without frames, an A-sync's zeros cover the first word of an aligned doubleword. The last
+ * doubleword can reach past the record, but not past the record's block.
+ */
 static noinline bool etm4_scan_raw(const struct cs_ring *ring, unsigned long pos,
 				   unsigned long size)
 {
-	const struct record *record = &(struct record){ ring, pos, size };
-	unsigned long offset, span, n;
+	unsigned long offset = -pos % sizeof(u64), span;
+	const u8 *bytes, *found;
 
-	for (offset = 0; offset < size; offset += span) {
-		const u8 *bytes = cs_ring_at(ring, pos + offset);
-
-		span = cs_ring_span(pos + offset, size - offset);
-		for (n = 0; n < span; n += SYNC_ZEROS)
-			if (etm4_probe_raw(record, offset, bytes, span, n))
-				return true;
+	while (offset + sizeof(u32) < size) {
+		bytes = cs_ring_at(ring, pos + offset);
+		span = cs_ring_span(pos + offset, round_up(size - offset - sizeof(u32), sizeof(u64)));
+		found = etm4_find_zeros(bytes, bytes + span);
+		offset += found - bytes;
+		if (found == bytes + span)
+			continue;
+		if (etm4_follow_up_raw(ring, pos, size, offset))
+			return true;
+		offset += sizeof(u64);
 	}
 	return etm4_ends_in_overflow(ring, pos, size);
 }
