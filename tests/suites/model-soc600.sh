@@ -89,7 +89,7 @@ guest_fifo_pushes_back_until_it_is_freed() {
 	same "$(state $flat level) $(statistic $flat overflows) $(state $etm state)" '4096 0 draining'
 	breaks 'RWP read while running' get $flat $RWP
 	breaks 'RRD read in software-fifo-2' get $flat $RRD
-	breaks 'whole number of frames up to 1 MiB' put $flat $RURP 0x100010
+	breaks 'whole number of memory words up to 1 MiB' put $flat $RURP 0x100010
 
 	stop_tmc $flat
 	same "$(polls 12 $flat $STS $READY | tr -d '0 ')" ''

@@ -20,7 +20,7 @@ record_each() {
 	for sink in "$pmu"/sinks/*; do
 		node=$(node_of "${sink##*/}") cpus=()
 		for ((cpu = 0; cpu < $1; cpu++)); do
-			if [[ $(events open "cpu=$cpu" "config2=$(<"$sink")") == ok ]]; then
+			if [[ $(events open pinned=1 "cpu=$cpu" "config2=$(<"$sink")") == ok ]]; then
 				echo "$cpu $node" >>reached
 				cpus+=("$cpu")
 			fi
@@ -32,17 +32,12 @@ record_each() {
 }
 
 guest_every_path() {
-	local deferred=/sys/kernel/debug/devices_deferred cpus cpu
+	local deferred=/sys/kernel/debug/devices_deferred
 
 	# There, Linux holds a funnel back for ten seconds.
 	[[ $board != broken.dts ]] || timeout 30 sh -c "while grep -q . $deferred; do sleep 1; done"
 	same "$(<$deferred)" ''
-	cpus=$(nproc)
-	# Stock perf will not follow a thread while any online CPU lacks a tracer.
-	for ((cpu = 0; cpu < cpus; cpu++)); do
-		[[ -e $pmu/cpu$cpu ]] || online 0 "$cpu"
-	done
-	watched user record_each "$cpus"
+	watched user record_each "$(nproc)"
 }
 
 expected_paths() {
