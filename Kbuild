@@ -5,16 +5,16 @@ obj-m := cs_etm.o
 # From the top layer down. The Makefile, the board and the linters read this list too.
 
 cs_etm-y := module.o coresight-etm-perf.o
-cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o late.o output.o peers.o rank.o \
-	users.o)
+cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o hold.o late.o output.o peers.o \
+	rank.o reader.o users.o)
 cs_etm-y += $(addprefix sysfs/, enable.o session.o status.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o etm4-setup.o \
 	source.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)
-cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o quiesce.o rate.o \
-	session.o)
+cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o idle.o quiesce.o \
+	rate.o session.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
 cs_etm-y += $(addprefix bus/, pm.o pmu-dir.o register.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)
@@ -40,6 +40,7 @@ ccflags-y += $(call cs-export,perf_report_aux_output_id)
 ccflags-y += $(call cs-feature,ALLOW_KERNEL_ATTR,perf_event.h,perf_allow_kernel.struct)
 ccflags-y += $(call cs-feature,AUX_PAUSE,perf_event.h,PERF_PMU_CAP_AUX_PAUSE)
 ccflags-y += $(call cs-feature,HRTIMER_SETUP,hrtimer.h,void hrtimer_setup)
+ccflags-y += $(call cs-feature,HRTIMER_SETUP_ON_STACK,hrtimer.h,void hrtimer_setup_on_stack)
 ccflags-y += $(call cs-feature,KVM_TRBE,../../arch/arm64/include/asm/kvm_host.h,kvm_enable_trbe)
 ccflags-y += $(call cs-feature,LINUX_UNALIGNED,unaligned.h,get_unaligned_le64)
 ccflags-y += $(call cs-feature,NO_SWITCH_FAST,perf_event.h,nr_no_switch_fast)

@@ -30,6 +30,16 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+#ifndef CS_HAVE_HRTIMER_SETUP_ON_STACK
+static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
+					  enum hrtimer_restart (*function)(struct hrtimer *timer),
+					  clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init_on_stack(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
 /* The type of a bus, const where every interface that we use allows that. */
 #define cs_bus_type		typeof(*((struct subsys_interface *)NULL)->subsys)
 

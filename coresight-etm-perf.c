@@ -16,6 +16,7 @@
 #include "coresight-etm-perf.h"
 #include "device/log.h"
 #include "perf/event.h"
+#include "trace/idle.h"
 
 /* Give @state its session, and all that goes with the hardware. */
 static int cs_event_get_powered(struct cs_event *state, const struct cs_session_params *params)
@@ -73,6 +74,10 @@ static int cs_event_open_powered(struct cs_event *state)
 	err = cs_event_get_powered(state, &params);
 	if (err)
 		goto put_late;
+	cs_hold_permit(state);
+	/* Without tracepoints, the timer just goes on in idle. */
+	state->lets_cpu_sleep = state->rank != CS_RANK_TASK &&
+				!cs_idle_get(!state->event->attr.exclude_kernel);
 	return 0;
 
 put_late:
@@ -90,30 +95,34 @@ put_caller:
 
 static void cs_event_inherit_powered(struct cs_event *state, struct cs_event *root)
 {
+	refcount_inc(&root->refs);
 	state->root = root;
 	state->session = cs_session_get_powered(root->session);
 	state->counting = root->counting;
 	state->rank = root->rank;
 	state->sets_context = root->sets_context;
+	state->holds = root->holds;
 }
 
 static void cs_event_destroy(struct perf_event *event)
 {
 	struct cs_event *state = cs_event_of(event);
 
+	cs_hold_cancel(state);
 	if (state->pinned)
 		cs_perf_pin_context(event, -1);
 	if (state->root == state && state->counting)
 		cs_buffer_destroy(state->counting);
 	cs_session_put_powered(state->session);
 	if (state->root == state) {
+		if (state->lets_cpu_sleep)
+			cs_idle_put(!event->attr.exclude_kernel);
 		cs_late_put(state);
 		cs_context_put(state);
 		cs_rank_put(state);
 		cs_user_release(state);
-		cs_caller_put(&state->caller);
 	}
-	kfree(state);
+	cs_event_put(state);
 }
 
 static int cs_event_init(struct perf_event *event)
@@ -127,6 +136,7 @@ static int cs_event_init(struct perf_event *event)
 	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
 	if (!state)
 		return cs_no_memory("an event");
+	refcount_set(&state->refs, 1);
 	state->event = event;
 	if (event->parent)
 		cs_event_inherit_powered(state, cs_event_of(event->parent));
@@ -160,6 +170,7 @@ static void cs_cpu_start(struct cs_cpu *cpu)
 
 	if (unlikely(state->sets_context))
 		cs_context_start(cpu->event);
+	cpu->trace.is_silent = state->lets_cpu_sleep ? cs_idle_is_silent : NULL;
 	cs_cpu_trace_start(&cpu->trace, &state->filters);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Why a request was refused or trace was lost. ABI/procfs-driver-cs_etm explains each cause. */
+/* Why a request was refused, trace was lost or a task was held. See ABI/procfs-driver-cs_etm. */
 #ifndef CS_DEVICE_CAUSE_H
 #define CS_DEVICE_CAUSE_H
 
@@ -41,6 +41,8 @@ enum cs_cause {
 	CS_WRONG_BUFFER,
 	CS_NO_COMPARATORS,
 	CS_QUIESCE,
+	CS_SLOW_READER,
+	CS_STALLED_READER,
 	CS_NR_CAUSES
 };
 

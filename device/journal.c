@@ -56,10 +56,12 @@ const char *const cs_cause_names[CS_NR_CAUSES] = {
 	[CS_WRONG_BUFFER] = "wrong_buffer",
 	[CS_NO_COMPARATORS] = "no_comparators",
 	[CS_QUIESCE] = "quiesce",
+	[CS_SLOW_READER] = "slow_reader",
+	[CS_STALLED_READER] = "stalled_reader",
 };
 
 static const char *const outcome_names[] = {
-	[CS_REFUSAL] = "refusal", [CS_NOTICE] = "notice", [CS_GAP] = "gap"
+	[CS_REFUSAL] = "refusal", [CS_NOTICE] = "notice", [CS_GAP] = "gap", [CS_HOLD] = "hold"
 };
 
 struct cs_entry {
@@ -185,6 +187,7 @@ bool cs_journal_add(const struct cs_caller *caller, enum cs_outcome outcome,
 			is_repeat = entry->serial == journal->serial &&
 				    now - entry->last_ns < REPEAT_NS;
 			entry->reason.bytes += reason->bytes;
+			entry->reason.held_ns += reason->held_ns;
 			goto occurred;
 		}
 	}
@@ -232,6 +235,7 @@ static void cs_entry_show(struct seq_file *file, const struct cs_entry *entry, p
 	cs_show_number(file, entry->outcome == CS_REFUSAL, -reason->err);
 	cs_show_text(file, reason->device);
 	cs_show_text(file, reason->text);
+	cs_show_number(file, entry->outcome == CS_HOLD, reason->held_ns);
 	seq_putc(file, '\n');
 }
 

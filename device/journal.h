@@ -16,7 +16,7 @@ struct cs_caller {
 	char comm[TASK_COMM_LEN];
 };
 
-enum cs_outcome { CS_REFUSAL, CS_NOTICE, CS_GAP };
+enum cs_outcome { CS_REFUSAL, CS_NOTICE, CS_GAP, CS_HOLD };
 
 /* What went wrong. */
 struct cs_reason {
@@ -24,6 +24,7 @@ struct cs_reason {
 	int err;			/* of a refusal, the negative errno */
 	int cpu;			/* the CPU that it concerns, or -1 */
 	u64 bytes;			/* of trace that were lost, or 0 if that is not known */
+	u64 held_ns;			/* for which a task waited */
 	char device[CS_NAME_SIZE];	/* the one at fault, or empty */
 	char text[200];			/* the message in the kernel's log, or empty */
 };

@@ -6,9 +6,6 @@
 #include "device/log.h"
 #include "perf/event.h"
 
-/* The most of a data ring that may be free when it counts as about to fill. */
-#define DATA_RESERVE	((unsigned long)SZ_4K)
-
 /* Guards the table, and the making of each CPU's known_area. Taken inside the scheduler. */
 static DEFINE_RAW_SPINLOCK(areas_lock);
 static DEFINE_HASHTABLE(areas, 8);
@@ -43,28 +40,38 @@ void *cs_area_setup(struct perf_event *event, void **pages, int nr_pages, bool o
 	struct cs_area *area = kzalloc(sizeof(*area), GFP_KERNEL_ACCOUNT);
 	struct cs_event *state = cs_event_of(event);
 
-	if (!area) {
+	if (area)
+		area->view = cs_view_create(event, cs_perf_find_user_page(event, pages, ring.size),
+					    ring.size);
+	if (!area || !area->view) {
 		cs_no_memory("a recording's buffer");
-		return NULL;
+		goto free_area;
 	}
 	area->may_be_raw = !overwrite && cs_area_may_be_raw(event);
 	ring.mode = overwrite ? CS_MODE_OVERWRITE : area->may_be_raw ? CS_MODE_RAW : CS_MODE_DEMUX;
 	area->buffer = cs_buffer_create(state->session, &ring, state->counting);
-	if (!area->buffer) {
-		kfree(area);
-		return NULL;
-	}
-	area->user_page = cs_perf_find_user_page(event, pages, ring.size);
+	if (!area->buffer)
+		goto put_view;
 
 	raw_spin_lock_irq(&areas_lock);
 	hash_add(areas, &area->node, (unsigned long)area);
 	raw_spin_unlock_irq(&areas_lock);
 	return area;
+
+put_view:
+	cs_view_detach(area->view);
+	cs_view_put(area->view);
+free_area:
+	kfree(area);
+	return NULL;
 }
 
 static void cs_area_release(struct rcu_head *rcu)
 {
-	kfree(container_of(rcu, struct cs_area, rcu));
+	struct cs_area *area = container_of(rcu, struct cs_area, rcu);
+
+	cs_view_put(area->view);
+	kfree(area);
 }
 
 /*
@@ -84,6 +91,7 @@ void cs_area_free(void *data)
 		if (per_cpu(known_area, cpu) == area)
 			WRITE_ONCE(per_cpu(known_area, cpu), NULL);
 	raw_spin_unlock_irqrestore(&areas_lock, flags);
+	cs_view_detach(area->view);
 	call_rcu(&area->rcu, cs_area_release);
 	cs_buffer_destroy(buffer);
 }
@@ -107,22 +115,6 @@ bool cs_area_is_ours(const void *data)
 	__this_cpu_write(known_area, area);
 	raw_spin_unlock(&areas_lock);
 	return area;
-}
-
-/*
- * Whether the data ring beside @area is about to fill, and so to lose the records that follow.
- * The reader can write these fields, but misleads only itself. In an AUX transaction.
- */
-bool cs_area_data_is_filling(const struct cs_area *area)
-{
-	const struct perf_event_mmap_page *page = area->user_page;
-	unsigned long size, unread;
-
-	if (!page)
-		return false;
-	size = READ_ONCE(page->data_size);
-	unread = READ_ONCE(page->data_head) - READ_ONCE(page->data_tail);
-	return size - unread < min(size / 8, DATA_RESERVE);
 }
 
 /* pmu::pmu_enable. Any call but one from a traced task's switch may follow a disabling. */

@@ -19,10 +19,11 @@
 /* The rest of config, and all of config1, are this driver's own. */
 #define ATTR_STALL		BIT_ULL(32)
 #define ATTR_TIMESTAMP_HIGH	GENMASK_ULL(35, 33)	/* the upper bits of a level */
+#define ATTR_NOHOLD		BIT_ULL(36)
 #define ATTR_SYNC_PERIOD	GENMASK_ULL(60, 40)
 #define ATTR_KNOWN		(ATTR_PRESET | ATTR_BRANCH_BROADCAST | ATTR_CYCACC | \
 				 ATTR_CONTEXTID_SIZE | ATTR_TIMESTAMP | ATTR_RETSTACK | \
-				 ATTR_STALL | ATTR_TIMESTAMP_HIGH | ATTR_SYNC_PERIOD)
+				 ATTR_STALL | ATTR_TIMESTAMP_HIGH | ATTR_NOHOLD | ATTR_SYNC_PERIOD)
 #define ATTR1_STROBE_WINDOW	GENMASK_ULL(15, 0)
 #define ATTR1_STROBE_PERIOD	GENMASK_ULL(31, 16)
 #define ATTR1_TS_INTERVAL	GENMASK_ULL(47, 32)
@@ -79,6 +80,7 @@ static struct attribute *format_attrs[] = {
 	CS_TERM(cycacc, "config", ATTR_CYCACC),
 	CS_TERM(retstack, "config", ATTR_RETSTACK),
 	CS_TERM(stall, "config", ATTR_STALL),
+	CS_TERM(nohold, "config", ATTR_NOHOLD),
 	CS_TERM(preset, "config", ATTR_PRESET),
 	CS_TERM(sync_period, "config", ATTR_SYNC_PERIOD),
 	CS_TERM(strobe_window, "config1", ATTR1_STROBE_WINDOW),
@@ -258,6 +260,12 @@ int cs_attr_parse(const struct perf_event *event, struct cs_session_params *para
 	if (err)
 		return err;
 	return cs_attr_check_params(params);
+}
+
+/* Whether the tasks of an event with @attr are to wait for a reader that lags. Any context. */
+bool cs_attr_wants_hold(const struct perf_event_attr *attr)
+{
+	return !(attr->config & ATTR_NOHOLD);
 }
 
 /* pmu::addr_filters_validate. May sleep; takes cs_mutex. */

@@ -3,33 +3,49 @@
 #ifndef CS_PERF_EVENT_H
 #define CS_PERF_EVENT_H
 
+#include <linux/slab.h>
+
 #include "device/journal.h"
 #include "lib/snapshot.h"
 #include "perf/private.h"
+#include "perf/reader.h"
 #include "trace/cpu.h"
 
 /* Of two events that want a tracer, the higher in rank gets it. */
 enum cs_rank { CS_RANK_TASK, CS_RANK_CPU, CS_RANK_PRIVILEGED_CPU };
 
+/* The task work by which an event's task waits for the reader. */
+struct cs_hold {
+	struct callback_head work;
+	struct cs_view *view;		/* while @work is queued: the rings that it waits for */
+	struct task_struct *task;	/* once @work has ever been queued */
+};
+
 /* An event's own state. */
 struct cs_event {
+	refcount_t refs;		/* the event, those that inherit from it, and @hold */
 	struct perf_event *event;
 	struct cs_event *root;		/* that of the event that it inherits from, or itself */
 	bool pinned;			/* it keeps its perf context with its task */
 	struct list_head waiting;	/* while it is added, and another event has the tracer */
 	struct cs_filters filters;
+	struct cs_hold hold;
 
 	/* Copies of those of @root: */
 	struct cs_session *session;
 	struct cs_buffer *counting;	/* where trace goes until there is an AUX area */
 	enum cs_rank rank;
 	bool sets_context;		/* the driver writes the context IDs */
+	bool holds;			/* its task waits for a reader that lags */
 
 	/* In @root only: */
 	struct cs_caller caller;	/* who opened the event */
 	struct cs_user *user;		/* whom it counts against */
 	struct list_head node;		/* in the list of @user */
+	bool lets_cpu_sleep;		/* it has called cs_idle_get() */
 	struct cs_late *late;		/* watches the CPUs that were offline at the open */
+	kuid_t holder_uid, holder_euid;	/* the users whose tasks it holds... */
+	bool holds_any_user;		/* ...unless its opener had CAP_KILL */
 };
 
 /* An AUX area. */
@@ -37,7 +53,7 @@ struct cs_area {
 	struct hlist_node node;
 	struct rcu_head rcu;
 	struct cs_buffer *buffer;
-	const struct perf_event_mmap_page *user_page;	/* of the data ring, if it was found */
+	struct cs_view *view;
 	bool may_be_raw;		/* the same for all areas of a recording */
 
 	/* Guarded by an open AUX transaction: */
@@ -63,17 +79,33 @@ static inline struct cs_event *cs_event_of(const struct perf_event *event)
 	return event->pmu_private;
 }
 
+/* Let go of @state, whose event may be gone. May sleep. */
+static inline void cs_event_put(struct cs_event *state)
+{
+	struct cs_event *root = state->root;
+
+	if (state != root) {
+		if (!refcount_dec_and_test(&state->refs))
+			return;
+		kfree(state);
+	}
+	if (refcount_dec_and_test(&root->refs)) {
+		cs_caller_put(&root->caller);
+		kfree(root);
+	}
+}
+
 /* area.c */
 void *cs_area_setup(struct perf_event *event, void **pages, int nr_pages, bool overwrite);
 void cs_area_free(void *data);
 bool cs_area_is_ours(const void *data);
-bool cs_area_data_is_filling(const struct cs_area *area);
 void cs_area_pmu_enable(struct pmu *pmu);
 bool cs_area_may_be_saved(struct cs_area *area, const struct perf_event *event);
 
 /* attr.c */
 extern const struct attribute_group cs_attr_format_group, cs_attr_events_group;
 int cs_attr_parse(const struct perf_event *event, struct cs_session_params *params);
+bool cs_attr_wants_hold(const struct perf_event_attr *attr);
 int cs_attr_validate_filters(struct list_head *filters);
 void cs_attr_sync_filters(struct perf_event *event);
 
@@ -86,6 +118,11 @@ int cs_context_get(struct cs_event *state, const struct cs_options *options);
 void cs_context_put(struct cs_event *state);
 void cs_context_start(struct perf_event *event);
 void cs_context_stop(void);
+
+/* hold.c */
+void cs_hold_permit(struct cs_event *state);
+bool cs_hold_queue(struct perf_event *event, struct cs_view *view);
+void cs_hold_cancel(struct cs_event *state);
 
 /* late.c */
 int cs_late_get(struct cs_event *state);

@@ -80,6 +80,26 @@ static noinline void cs_aux_announce_id(struct cs_cpu *cpu, struct cs_area *area
 	cs_report_aux_id(cpu->event, id);
 }
 
+/*
+ * Apply back-pressure to the record that is to begin in @space. Returns false, having closed the
+ * transaction, if the task will wait first: until then a tracer of user code would only use up room.
+ */
+static bool cs_aux_may_begin(struct cs_cpu *cpu, struct cs_view *view, struct cs_space *space)
+{
+	unsigned long reserve = space->ring->size - min(view->aux.high, space->ring->size);
+
+	if (unlikely(cs_view_is_high(view))) {
+		if (!cs_hold_queue(cpu->event, view) || !cpu->event->attr.exclude_kernel)
+			return true;
+		perf_aux_output_end(&cpu->handle, 0);
+		cpu->area = NULL;
+		return false;
+	}
+	/* A task is held only between records, so this one is due where the reserve begins. */
+	space->wakeup = min(space->wakeup, space->room - min(space->room, reserve));
+	return true;
+}
+
 static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct cs_space *space)
 {
 	struct cs_cpu *cpu = container_of(trace, struct cs_cpu, trace);
@@ -102,12 +122,14 @@ static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct 
 	ring = &area->buffer->ring;
 	if (unlikely(nr_cpu_ids > CS_USUAL_CPUS || area->may_be_raw))
 		cs_aux_announce_id(cpu, area);
-	if (ring->mode == CS_MODE_OVERWRITE)
+	if (ring->mode == CS_MODE_OVERWRITE) {
 		*space = (struct cs_space){ ring, area->snapshot.next, LONG_MAX, LONG_MAX,
 					    ring->size - area->snapshot.next ?: ring->size };
-	else
-		*space = (struct cs_space){ ring, handle->head, handle->size,
-					    handle->wakeup - handle->head };
+		return area->buffer;
+	}
+	*space = (struct cs_space){ ring, handle->head, handle->size, handle->wakeup - handle->head };
+	if (cs_event_of(cpu->event)->holds && !cs_aux_may_begin(cpu, area->view, space))
+		return NULL;
 	return area->buffer;
 }
 
@@ -124,7 +146,7 @@ static bool cs_aux_publish(struct cs_cpu *cpu, unsigned long size, bool gap)
 	struct cs_area *area = cpu->area;
 	bool published;
 
-	gap |= size && (area->owes_flag || cs_area_data_is_filling(area));
+	gap |= size && (area->owes_flag || cs_view_data_is_filling(area->view));
 	if (area->buffer->ring.mode == CS_MODE_RAW && (size || gap))
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW);
 	/* TRUNCATED would disable the event, and perf might never enable it again. */
@@ -213,7 +235,7 @@ static bool cs_aux_output_end(struct cs_cpu_trace *trace, const struct cs_record
 	bool published = true;
 
 	/* An NMI's sample after the AUX record has to count it, but no count should go back. */
-	if (cpu->area && !cs_area_data_is_filling(cpu->area)) {
+	if (cpu->area && !cs_view_data_is_filling(cpu->area->view)) {
 		counted = record->size;
 		local64_add(counted, &cpu->event->count);
 	}

@@ -140,4 +140,34 @@ static inline bool cs_perf_current_may_disable(void)
 	       !list_empty(&current->group_leader->perf_event_list);
 }
 
+/*
+ * Have the current task, which is not exiting, run @work before it returns to user space. Only
+ * Debian's kernels export task_work_add(). Interrupts off. Test: hold/stopped_reader.
+ */
+static inline void cs_task_work_add(struct callback_head *work)
+{
+	work->next = READ_ONCE(current->task_works);
+	while (!try_cmpxchg(&current->task_works, &work->next, work))
+		;
+	set_thread_flag(TIF_NOTIFY_RESUME);
+}
+
+/*
+ * Take @work back from @task. Returns false if it is not queued, or if the task is about to run it.
+ * No kernel exports task_work_cancel(), whose protocol this follows: the task waits for pi_lock
+ * before it runs a list that it has taken. Test: hold/asleep_when_perf_ends.
+ */
+static inline bool cs_task_work_cancel(struct task_struct *task, struct callback_head *work)
+{
+	struct callback_head **link, *found;
+
+	guard(raw_spinlock_irqsave)(&task->pi_lock);
+	do {
+		for (link = &task->task_works; (found = READ_ONCE(*link)) != work; link = &found->next)
+			if (!found)
+				return false;
+	} while (cmpxchg(link, work, work->next) != work);
+	return true;
+}
+
 #endif

@@ -150,8 +150,16 @@ static const struct cause causes[] = {
 	  "the tracer has too few address comparators for the filters",
 	  "Use fewer, wider filters." },
 	{ "quiesce", "gap", 0,
-	  "the ETB had to stop before the tracer had paused",
+	  "the sink had to stop before the tracer had paused",
 	  "Trace fewer CPUs at once, or trace less with --filter." },
+
+	/* Of a hold */
+	{ "slow_reader", "gap", GENERAL,
+	  "tasks waited until perf had saved their trace, so they ran more slowly",
+	  "Give perf a larger -m, a faster disk or a CPU of its own. With cs_etm/nohold/, trace is dropped instead." },
+	{ "stalled_reader", "gap", GENERAL,
+	  "perf read nothing for a second, so the tasks that were waiting for it ran on",
+	  "See that perf is not stopped, and that its output does not depend on a traced task." },
 
 	/* Counters that several causes share */
 	{ GAPS "ring_full", "gap", 0,

@@ -51,7 +51,7 @@ static const struct {
 } fields[] = {
 	NUMBER(serial), NUMBER(first), NUMBER(last), NUMBER(count), TEXT(kind), TEXT(cause),
 	NUMBER(cpu), NUMBER(bytes), NUMBER(pid), TEXT(command), NUMBER(error), TEXT(component),
-	TEXT(message),
+	TEXT(message), NUMBER(held),
 };
 
 /* Fill in @entry from the @length bytes of @line. Returns what is wrong with them, or NULL. */

@@ -18,7 +18,7 @@ struct number {
  * @first: the time of its first occurrence, in nanoseconds of CLOCK_BOOTTIME
  * @last: that of its latest
  * @count: of occurrences
- * @kind: refusal, notice, gap or a newer word
+ * @kind: refusal, notice, gap, hold or a newer word
  * @cause: a word, which may be newer than this program
  * @cpu: where it happened
  * @bytes: lost in all occurrences
@@ -27,6 +27,7 @@ struct number {
  * @error: a refusal's errno
  * @component: the one at fault
  * @message: the driver's own words, to be shown and never matched
+ * @held: the nanoseconds for which tasks waited, in all occurrences
  */
 struct entry {
 	struct number serial, first, last, count;
@@ -35,6 +36,7 @@ struct entry {
 	const char *command;
 	struct number error;
 	const char *component, *message;
+	struct number held;
 };
 
 /**

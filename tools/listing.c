@@ -107,6 +107,8 @@ static const char *what_of(const struct entry *entry)
 {
 	const char *kind = entry->kind ?: "-";
 
+	if (entry->held.known)
+		return format("%s, %s", kind, in_units(entry->held.value));
 	if (!entry->error.value)
 		return kind;
 	return format("%s, %s", kind, error_name(entry) ?: text_of(entry->error));
@@ -180,6 +182,7 @@ static void print_entry_json(const struct entry *entry)
 	print_string("cause", entry->cause);
 	print_number("cpu", entry->cpu);
 	print_number("bytes", entry->bytes);
+	print_number("held_ns", entry->held);
 	print_number("count", entry->count);
 	print_string("first_time", date_of(entry->first, "%FT%TZ", gmtime_r));
 	print_string("last_time", date_of(entry->last, "%FT%TZ", gmtime_r));

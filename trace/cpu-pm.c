@@ -4,6 +4,7 @@
  * hotplug, suspend, a path of higher priority, and KVM's guests.
  */
 #include <linux/cpu_pm.h>
+#include <linux/tracepoint.h>
 
 #include "bus/bus.h"
 #include "device/cpu.h"
@@ -173,6 +174,8 @@ void cs_cpu_pm_exit(void)
 		cs_probe_put(&entry_probe);
 	if (exit_probe.users)
 		cs_probe_put(&exit_probe);
+	/* This is for every probe that the module has had. */
+	tracepoint_synchronize_unregister();
 	cpu_pm_unregister_notifier(&idle_notifier);
 	for_each_possible_cpu(cpu) {
 		for_each_cs_cpu_trace(trace, cpu) {

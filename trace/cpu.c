@@ -48,6 +48,32 @@ static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 	return max(ns, least);
 }
 
+/* Whether nothing can fill the open record. One that is only counted has to notice an AUX area. */
+static bool cs_cpu_trace_is_silent(const struct cs_cpu_trace *trace)
+{
+	return trace->is_silent && trace->client.mode != CS_MODE_COUNT && trace->is_silent(trace);
+}
+
+static void cs_cpu_trace_rest(struct cs_cpu_trace *trace)
+{
+	WRITE_ONCE(trace->unwatched, true);
+	trace->period = U64_MAX;
+}
+
+/* Have the trace serviced in @ns, or after so long of sending if it is silent. */
+static void cs_cpu_trace_service_in(struct cs_cpu_trace *trace, u64 ns)
+{
+	WRITE_ONCE(trace->may_unwatch, false);
+	if (trace->state == CS_CPU_TRACING && trace->client.budget &&
+	    cs_cpu_trace_is_silent(trace)) {
+		trace->allowance = ns;
+		cs_cpu_trace_rest(trace);
+		return;
+	}
+	WRITE_ONCE(trace->unwatched, false);
+	cs_cpu_trace_arm_timer(trace, ns);
+}
+
 /* Make @csdev the culprit of the record's gap, if it has had a fault since the record began. */
 static void cs_cpu_trace_blame(struct cs_cpu_trace *trace, const struct cs_device *csdev)
 {
@@ -304,7 +330,7 @@ void cs_cpu_trace_service(void *data)
 	bool is_empty = false;
 
 	lockdep_assert_irqs_disabled();
-	if (!cs_cpu_trace_is_started(trace))
+	if (!cs_cpu_trace_is_started(trace) || trace->state == CS_CPU_ASLEEP)
 		return;
 	if (trace->state == CS_CPU_TRACING) {
 		source = client->path->source;
@@ -316,13 +342,37 @@ void cs_cpu_trace_service(void *data)
 		/* A tracer that has died sends nothing, so its record would never be due. */
 		if (!cs_client_is_due(client, is_empty) && !READ_ONCE(trace->buffer->retired) &&
 		    !READ_ONCE(trace->pause_err) && (is_empty || !source->ops->check(source))) {
-			cs_cpu_trace_arm_timer(trace, cs_cpu_trace_deadline(trace));
+			cs_cpu_trace_service_in(trace, cs_cpu_trace_deadline(trace));
 			return;
 		}
 		cs_cpu_trace_end_record(trace, true);
 		cs_quiesce_wait(client);
 	}
-	cs_cpu_trace_arm_timer(trace, cs_cpu_trace_begin_record(trace));
+	cs_cpu_trace_service_in(trace, cs_cpu_trace_begin_record(trace));
+}
+
+/* Go on with @trace, which is unwatched, and has been sending for @used nanoseconds. */
+void cs_cpu_trace_watch(struct cs_cpu_trace *trace, u64 used)
+{
+	u64 ns = trace->state == CS_CPU_TRACING ? cs_cpu_trace_deadline(trace) :
+						  cs_cpu_trace_begin_record(trace);
+
+	lockdep_assert_irqs_disabled();
+	WRITE_ONCE(trace->unwatched, false);
+	if (trace->state == CS_CPU_ASLEEP)
+		WRITE_ONCE(trace->state, CS_CPU_BLOCKED);
+	cs_cpu_trace_arm_timer(trace, max_t(u64, ns - min(ns, used), MIN_PERIOD_NS));
+}
+
+/* Undo cs_cpu_trace_watch() if the trace may be unwatched, as it is until it is serviced. */
+void cs_cpu_trace_unwatch(struct cs_cpu_trace *trace)
+{
+	lockdep_assert_irqs_disabled();
+	if (!trace->may_unwatch)
+		return;
+	WRITE_ONCE(trace->may_unwatch, false);
+	cs_cpu_trace_rest(trace);
+	hrtimer_try_to_cancel(&trace->timer);
 }
 
 static void cs_cpu_trace_irq_work(struct irq_work *work)
@@ -381,13 +431,23 @@ static inline void cs_cpu_trace_disconnect(struct cs_cpu_trace *trace, enum cs_c
 	WRITE_ONCE(trace->state, next);
 }
 
-/* End the open record, if any, and disable the path: for good, or only while the CPU is @idle. */
+/*
+ * End the open record, if any, and disable the path: for good, or only while the CPU is @idle.
+ * Trace of user code that can be unwatched then sleeps on until a task comes.
+ */
 void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle)
 {
 	enum cs_cpu_state next = cs_cpu_trace_is_started(trace) ? CS_CPU_BLOCKED : CS_CPU_OFF;
+	bool sleeps_on;
 
+	if (idle && trace->state == CS_CPU_ASLEEP)
+		return;
 	if (trace->state == CS_CPU_TRACING) {
-		cs_cpu_trace_end_record(trace, idle);
+		sleeps_on = idle && !trace->client.path->traces_kernel &&
+			    cs_cpu_trace_is_silent(trace);
+		if (sleeps_on)
+			cs_cpu_trace_rest(trace);
+		cs_cpu_trace_end_record(trace, idle && !sleeps_on);
 		next = idle ? CS_CPU_ASLEEP : CS_CPU_BLOCKED;
 	}
 	cs_cpu_trace_disconnect(trace, next);
@@ -397,7 +457,9 @@ void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle)
 void cs_cpu_trace_wake(struct cs_cpu_trace *trace)
 {
 	lockdep_assert_irqs_disabled();
-	if (trace->state == CS_CPU_ASLEEP && cs_cpu_trace_begin_record(trace) < trace->period)
+	if (trace->state != CS_CPU_ASLEEP || (trace->unwatched && !trace->client.path->traces_kernel))
+		return;
+	if (cs_cpu_trace_begin_record(trace) < trace->period)
 		irq_work_queue(&trace->irq_work);
 	if (trace->state == CS_CPU_ASLEEP)
 		WRITE_ONCE(trace->state, CS_CPU_BLOCKED);
@@ -426,6 +488,8 @@ void cs_cpu_trace_stop(struct cs_cpu_trace *trace)
 	if (trace->state == CS_CPU_TRACING)
 		cs_cpu_trace_end_record(trace, false);
 	WRITE_ONCE(trace->state, cs_cpu_trace_has_path(trace) ? CS_CPU_READY : CS_CPU_OFF);
+	WRITE_ONCE(trace->unwatched, false);
+	WRITE_ONCE(trace->may_unwatch, false);
 
 	/*
 	 * Among many short slices, letting the timer run out costs less than setting it for each.

@@ -25,7 +25,7 @@ struct cs_record {
 /**
  * struct cs_output_ops - where a consumer's records go; all required
  * @begin: open a record: fill in @space, and return the buffer that the space lies in.
- *	Returns NULL, opening nothing, if there is no buffer yet.
+ *	Returns NULL, opening nothing, if there is no buffer yet or the record has to wait.
  * @end: close the record. Returns false if the reader cannot be told of it, so that it is lost.
  *
  * Both run on the traced CPU, with interrupts off and none of the driver's locks held.
@@ -47,7 +47,8 @@ struct cs_output_ops {
  *	               +------- the path fails ------ ASLEEP <------ the CPU idles -----+   |
  *	                                                +----------- the CPU wakes ---------+
  *
- * In BLOCKED and WAITING a timer tries again. In TRACING it ends the record in time.
+ * In BLOCKED and WAITING a timer tries again. In TRACING it ends the record in time, and rests
+ * while the tracer is silent.
  */
 enum cs_cpu_state {
 	CS_CPU_OFF,
@@ -55,7 +56,7 @@ enum cs_cpu_state {
 	CS_CPU_WAITING,		/* for a buffer, or for the sink or the tracer to work */
 	CS_CPU_TRACING,		/* a record is open, and the tracer is on or paused */
 	CS_CPU_BLOCKED,		/* the path cannot be enabled, or the CPU has none */
-	CS_CPU_ASLEEP,		/* the CPU is powered down */
+	CS_CPU_ASLEEP,		/* the CPU is powered down, or has run no task since */
 };
 
 /* Used only on its CPU, with interrupts off. Of a CPU's traces, at most one has a path. */
@@ -63,6 +64,8 @@ struct cs_cpu_trace {
 	unsigned int cpu;
 	const struct cs_output_ops *output;
 	struct cs_filters *filters;	/* the consumer's, from start to stop */
+	/* Also the consumer's, or NULL: whether no trace will come before cs_cpu_trace_watch(). */
+	bool (*is_silent)(const struct cs_cpu_trace *trace);
 	enum cs_cpu_state state;
 	bool in_gap;			/* the last record told of a gap, and no trace came since */
 
@@ -75,6 +78,9 @@ struct cs_cpu_trace {
 	struct hrtimer timer;		/* stands in for the interrupt that most sinks lack */
 	struct irq_work irq_work;	/* stands in for @timer where that cannot be set */
 	u64 period;			/* what @timer was last set for, in nanoseconds */
+	bool unwatched;			/* @timer rests, since the tracer is silent */
+	bool may_unwatch;		/* @timer runs, but only until cs_cpu_trace_unwatch() */
+	u64 allowance;			/* for both: how long the tracer may send unserviced */
 	unsigned long last_stop;	/* in jiffies */
 
 	unsigned int fault_serial;	/* cs_fault_serial when the open record began */
@@ -109,6 +115,8 @@ void cs_cpu_trace_disable_path(struct cs_cpu_trace *trace);
 void cs_cpu_trace_start(struct cs_cpu_trace *trace, struct cs_filters *filters);
 void cs_cpu_trace_stop(struct cs_cpu_trace *trace);
 void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace);
+void cs_cpu_trace_watch(struct cs_cpu_trace *trace, u64 used);
+void cs_cpu_trace_unwatch(struct cs_cpu_trace *trace);
 void cs_cpu_trace_service(void *data);
 void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle);
 void cs_cpu_trace_wake(struct cs_cpu_trace *trace);

@@ -36,12 +36,10 @@ int cs_probe_get(struct cs_probe *probe)
 	return err;
 }
 
-/* Undo cs_probe_get(), in the same context. After the last, the function is not running. */
+/* Undo cs_probe_get(), in the same context. The function may run on for a moment. */
 void cs_probe_put(struct cs_probe *probe)
 {
 	guard(mutex)(&probes_lock);
-	if (--probe->users)
-		return;
-	tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
-	tracepoint_synchronize_unregister();
+	if (!--probe->users)
+		tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 }

@@ -55,18 +55,18 @@ host_one_thread() {
 	[[ $1 != tmc_etr0,per-thread && $1 != trbe,default ]] || holds 'bytes_in_place > aux_bytes / 2'
 }
 
-# Fewer CPUs get one thread each. perf gets half of one CPU, and with that saves some
-# 0.06 bytes for each instruction that the threads run. Over laps of the rings, they have to stay below that:
-# the driver does not hold a task back for its reader. loss.sh has the tasks that outrun perf.
-variants_six_threads=(default all-cpus)
+# Fewer CPUs get one thread each. An ordinary user's AUX areas have 128 KiB.
+# No task waits for a recording of whole CPUs, whose perf gets half of one CPU and so saves some 0.06 bytes
+# for each instruction that the threads run. Over laps of the rings, they have to stay below that.
+variants_six_threads=(default user all-cpus)
 guest_six_threads() {
 	local mode=() count work
 
 	count=$(($(nproc) < 6 ? $(nproc) : 6))
-	work=(-p 1 "$count" $((rounds / 6)))
+	work=("$count" $((rounds / 12)))
 
-	[[ $1 == default ]] || mode=(-a)
-	[[ $tier == quick ]] || work=(-p 6 "$count" 2200000)
+	[[ $1 != user ]] || local as_user=1000
+	[[ $1 != all-cpus ]] || mode=(-a) work=(-p 6 "$count" $((rounds / 13)))
 	trace -e cs_etm//u "${mode[@]}" threads "${work[@]}"
 }
 
@@ -76,15 +76,12 @@ host_six_threads() {
 }
 
 eight_recordings() {
-	local terms=('' cycacc retstack "$timestamp") modes=(--per-thread -d) n gently=()
+	local terms=('' cycacc retstack "$timestamp") modes=(--per-thread -d) n
 
-	# With two programs on each CPU, a perf would get too little of one to save its trace,
-	# and the driver does not hold a task back for its reader.
-	(($(nproc) >= 6)) || gently=(nice -n 10)
 	open_gate
 	for n in {0..7}; do
 		as_user=$((1000 + n / 4)) record "$n" -e "cs_etm/${terms[n % 4]}/u" -m,4M \
-			"${modes[(n + n / 4) % 2]}" "${gated[@]}" "${gently[@]}" loop $((rounds / 8 + n)) &
+			"${modes[(n + n / 4) % 2]}" "${gated[@]}" loop $((rounds / 8 + n)) &
 	done
 	await 8
 	release 8

@@ -125,3 +125,22 @@ host_real_trees() {
 	note "$suited kinds of board get cs_etm, and $others keep the kernel's own driver"
 	holds 'suited > 10' 'others > 0'
 }
+
+make_debian_exports() {
+	fetch source --download-only --diff-only linux
+	tar -xOf linux_*.debian.tar.xz --wildcards 'debian/patches/*' |
+		awk -F '[()]' '/^[-+]EXPORT_SYMBOL/ { n[$2] += /^\+/ ? 1 : -1 } END { for (s in n) if (n[s] > 0) print s }' >symbols
+}
+
+# Debian's patches export symbols that other kernels do not, and every kernel of the board is Debian's.
+tags_links_against_an_upstream_kernel=(quick)
+host_links_against_an_upstream_kernel() {
+	local exports
+
+	need_module
+	exports=$(cached debian-exports "the list of Debian's own exports" "$index_id" make_debian_exports)/symbols
+	grep -qx task_work_add "$exports"
+	"${cross}nm" -u --just-symbols "$module" >imports
+	grep -qx perf_aux_output_begin imports
+	same "$(grep -xFf "$exports" imports | xargs)" ''
+}

@@ -8,7 +8,7 @@ tags_stopped_reader=(arm32:etb0,--per-thread)
 guest_stopped_reader() {
 	taskset -pc 1,2 $BASHPID
 	place_on 1
-	counting "${1%,*}" trace -e "$(to "${1%,*}")" "${1#*,}" -m,1M sh -c "${be_placed:?}
+	counting "${1%,*}" trace -e "$(to "${1%,*}" nohold)" "${1#*,}" -m,1M sh -c "${be_placed:?}
 		kill -STOP \$PPID; $(busy 3000); for n in 1 2 3; do sleep 0.001; done
 		kill -CONT \$PPID; sleep 1; $(busy 500)"
 }
@@ -29,7 +29,7 @@ fill_the_data_ring() {
 
 	[[ $1 == goes-on ]] || end="echo >&7"
 	open_gate
-	perf record -B -N -o "$spool/perf.data" -e cs_etm//u -m 8,4M \
+	perf record -B -N -o "$spool/perf.data" -e cs_etm/nohold/u -m 8,4M \
 		taskset -c 1 sh -c "kill -STOP \$PPID; naps 1000; $end" &
 	reader=$!
 	if [[ $1 == ends ]]; then

@@ -46,6 +46,73 @@ host_idle() {
 	holds "cpus >= $(all_cpus 15) - 1" "$(sort -n losses | head -n 1) > 0"
 }
 
+# Print how many timer interrupts all CPUs take in two seconds.
+timer_interrupts() {
+	local before after never
+
+	# No program is started, since the guest would wait for the host's files.
+	exec {never}<> <(:)
+	read -r -t 0.2 -u "$never" || true
+	before=$(</proc/interrupts)
+	read -r -t 2 -u "$never" || true
+	after=$(</proc/interrupts)
+	awk '/^-$/ { sign = 1 } /timer|Timer broadcast/ { for (i = 2; $i ~ /^[0-9]+$/; i++) n += sign * $i }
+		END { print n }' sign=-1 <<<"$before"$'\n-\n'"$after"
+}
+
+variants_idle_cpus_sleep=(u uk)
+tags_idle_cpus_sleep=(idle coverage:uk)
+guest_idle_cpus_sleep() {
+	local untraced traced
+
+	untraced=$(timer_interrupts)
+	open_gate
+	record perf -e "cs_etm//$1" -a "${gated[@]}" true &
+	await 1
+	traced=$(counting "$main_sink" timer_interrupts)
+	release 1
+	wait_all
+	note "$traced timer interrupts in two seconds, and $untraced untraced"
+	holds "$untraced > 0" "$traced <= 2 * $untraced + 200"
+}
+
+# CPUs that power down together must neither cut each other's trace, nor keep waking each other.
+host_idle_cpus_sleep() {
+	load counters
+	note "$bytes_delivered bytes"
+	holds 'gaps_busy + gaps_sink_full == 0' 'bytes_delivered < 4 << 20'
+}
+
+# The CPU's timer has stopped by the time that a task comes, which then sends more than a sink holds.
+variants_burst_after_idle=(u uk)
+tags_burst_after_idle=(idle coverage:u checked:uk)
+guest_burst_after_idle() {
+	taskset -pc 0 $BASHPID
+	# While this is open, no CPU powers down.
+	exec 9>/dev/cpu_dma_latency
+	printf 0x00000000 >&9
+	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 -m,16M sh -c \
+		"sleep 0.1; taskset -c 1 sh -c 'sleep 0.1; $(busy 6000)'"
+}
+
+host_burst_after_idle() {
+	load counters
+	holds 'bytes_delivered > 5 << 20' 'gaps_sink_full + gaps_overflow + gaps_ring_full == 0'
+}
+
+# With nohlt, the idle loop itself makes trace.
+only_on_idle_loop_that_polls=(nohlt)
+tags_idle_loop_that_polls=(sample)
+guest_idle_loop_that_polls() {
+	taskset -pc 0 $BASHPID
+	counting "$main_sink" record perf -e cs_etm/branch_broadcast/k -C 1 -m,16M sleep 0.1
+}
+
+host_idle_loop_that_polls() {
+	load counters
+	holds 'bytes_delivered > 5 << 20' 'gaps_sink_full + gaps_overflow == 0'
+}
+
 guest_idle_with_kernel_trace() {
 	echo 50 >"$trace_rate"
 	taskset -pc 0 $BASHPID

@@ -201,7 +201,7 @@ guest_gaps() {
 	reload
 	paranoid 1
 	date -u +%FT%TZ >began
-	as_user=1000 counting tmc_etr0 record perf -e cs_etm//u --per-thread -m ,16K taskset -c 3 sh -c \
+	as_user=1000 counting tmc_etr0 record perf -e cs_etm/nohold/u --per-thread -m ,16K taskset -c 3 sh -c \
 		"echo \$PPID >$spool/pid; kill -STOP \$PPID; $(busy 200); kill -CONT \$PPID"
 	date -u +%FT%TZ >ended
 	cp "$spool/pid" .
@@ -225,6 +225,20 @@ host_gaps() {
 	for file in json shifted; do
 		same "$(query $file "*('$(<began)' <= e['first_time'] <= e['last_time'] <= '$(<ended)' for e in d['entries'])")" True
 	done
+}
+
+guest_held() {
+	reload
+	as_user=1000 record perf -e cs_etm//u --per-thread -m ,64K sh -c \
+		"kill -STOP \$PPID; (sleep 0.3; kill -CONT \$PPID) & $(busy 200)"
+	asked 0 as 1000
+	has_rows 'hold, 3[0-9]{2} ms perf\[[0-9]+\] - [0-9]+ - slow_reader \[1\]'
+	says '[1] Tasks waited until perf had saved their trace' 'cs_etm/nohold/'
+	as 1000 cs-etm why --json >json
+}
+
+host_held() {
+	same "$(query json '*((e["kind"], e["held_ns"] // 10**8, e["bytes"]) for e in d["entries"])')" "('hold', 3, None)"
 }
 
 guest_displaced() {
@@ -272,7 +286,7 @@ host_odd_name() {
 }
 
 guest_newer_driver() {
-	printf '%s\t' 1 5 5 2 omen gremlins 4 - 77 perf 4000 etm4 'etm4: has gremlins' more >"$spool/list"
+	printf '%s\t' 1 5 5 2 omen gremlins 4 - 77 perf 4000 etm4 'etm4: has gremlins' - more >"$spool/list"
 	printf '\n2\t5\tsoon\n' >>"$spool/list"
 	asked_after 0 "mount --bind $spool/list $list"
 	has_rows 'omen, 4000 perf\[77\] 4 2 - gremlins \[1\]'

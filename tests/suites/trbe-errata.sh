@@ -32,7 +32,7 @@ guest_spare_pages() {
 
 	taskset -pc 0 $BASHPID
 	place_on 1
-	trace -e cs_etm//u "${options[$1]}" sh -c "${be_placed:?}
+	trace -e cs_etm/nohold/u "${options[$1]}" sh -c "${be_placed:?}
 		$(busy 40); sleep 0.1; kill -STOP \$PPID; echo 1 >$trace_rate; sleep 0.001; $(busy "${kib[$1]}")
 		echo 1000 >$trace_rate; kill -CONT \$PPID; sleep 0.1"
 }

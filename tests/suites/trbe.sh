@@ -60,7 +60,7 @@ guest_fills() {
 	local -A kib=([-m,128K]=300 [--per-thread]=2600)
 
 	taskset -pc 0 $BASHPID
-	counting trbe1 trace -e cs_etm//u "$1" taskset -c 1 sh -c "
+	counting trbe1 trace -e cs_etm/nohold/u "$1" taskset -c 1 sh -c "
 		kill -STOP \$PPID; echo 1 >$trace_rate; sleep 0.001; $(busy "${kib[$1]}")
 		echo 1000 >$trace_rate; kill -CONT \$PPID; sleep 0.1; exec loop 777"
 	same "$(messages)" 'trbe1: wrapped before it was drained: raise trace_rate'

@@ -13,7 +13,7 @@ import sys
 import unicodedata
 
 KEYS = ("serial first_boottime_ns last_boottime_ns count kind cause cpu bytes pid command error "
-        "component message").split()
+        "component message held_ns").split()
 TEXTS = {"kind", "cause", "command", "component", "message"}
 PIECES = [b"perf", b"etm1", b"etm1: ", b" ", b"-", b"NAME", b"%s%n", b"\\", b"\\1", b"\\000",
           b"\\400", b'"', b"\t", b"\n", b"\r", b"\x1b[2J", b"\xc0\xae", b"\xe0\x9f\xbf", b"\xed\xa0\x80",
@@ -35,7 +35,7 @@ def some_field(key, causes):
     if random.random() < 0.1:
         return b"-"
     if key in ("kind", "cause") and random.random() < 0.9:
-        return random.choice(causes if key == "cause" else ["refusal", "notice", "gap"]).encode()
+        return random.choice(causes if key == "cause" else ["refusal", "notice", "gap", "hold"]).encode()
     if key in TEXTS:
         return some_text()
     return b"%d" % random.choice([0, 2**64 - 1, random.getrandbits(random.choice([4, 7, 32, 44, 64]))])
