@@ -160,7 +160,7 @@ int cs_client_begin(struct cs_sink_client *client)
 static bool cs_client_check_level(struct cs_sink_client *client, struct cs_sink *sink,
 				  bool is_empty)
 {
-	unsigned long room = client->fmt.room;
+	unsigned long room = client->fmt.room, to_end = client->space.to_end;
 	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), MAX_DUE);
 	size_t level, unread;
 
@@ -177,8 +177,10 @@ static bool cs_client_check_level(struct cs_sink_client *client, struct cs_sink 
 
 	if (client->mode == CS_MODE_COUNT)
 		due = COUNTED_DUE;
-	if (client->space.to_end)
-		due = clamp(client->space.to_end / 2, MIN_DUE, due);
+	/* A record may run over a snapshot's end only from close by, so it ends well before. */
+	if (to_end)
+		due = clamp(to_end - min(to_end, max(to_end / 2, client->fmt.ring->size / 8)),
+			    MIN_DUE, due);
 	unread = level - sink->consumed;
 	if (unread >= sink->capacity / 8 || client->fmt.size + unread > due)
 		return true;

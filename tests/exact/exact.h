@@ -234,6 +234,7 @@ struct stream {
 	struct cursor cursor;
 	bool begun, decoded_started;
 	uint64_t lost, gaps;
+	uint64_t gap_end;		/* the position after the last gap */
 
 	/* After a permitted gap: the piece that has yet to be found. */
 	bool searching;

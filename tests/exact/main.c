@@ -159,7 +159,7 @@ static void print_records(const struct recording *recording)
 
 static void conclude(const struct comparison *comparison)
 {
-	uint64_t executed = 0, lost = 0, gaps = 0, decoded = print_decoded();
+	uint64_t executed = 0, lost = 0, gaps = 0, since_gap = 0, decoded = print_decoded();
 
 	set_place("at the end of the trace");
 	FOR_EACH(stream, comparison->streams) {
@@ -167,12 +167,14 @@ static void conclude(const struct comparison *comparison)
 		executed += (*stream)->cursor.position;
 		lost += (*stream)->lost;
 		gaps += (*stream)->gaps;
+		since_gap += (*stream)->cursor.position - (*stream)->gap_end;
 	}
 	if (!decoded)
 		mismatch("no instruction was decoded");
 
 	printf("instructions.executed %" PRIu64 "\n", executed);
 	printf("instructions.lost %" PRIu64 "\n", lost);
+	printf("instructions.since-gap %" PRIu64 "\n", since_gap);
 	printf("gaps %" PRIu64 "\n", gaps);
 	/* Rounded down, so that only a whole trace shows 100. */
 	printf("kept.percent %" PRIu64 ".%02" PRIu64 "\n", decoded * 100 / executed,

@@ -269,7 +269,10 @@ static void place_piece(struct stream *stream, bool last)
 	}
 	if (stream->comparison->options.windows)
 		list_piece(stream, &tail, stream->comparison->options.windows);
-	stream->gaps += tail.position != stream->cursor.position;
+	if (tail.position != stream->cursor.position) {
+		stream->gaps++;
+		stream->gap_end = tail.position;
+	}
 	stream->lost += tail.position - stream->cursor.position;
 	stream->cursor = head;
 	stream->piece_hash = stream->piece_length = 0;
@@ -340,5 +343,6 @@ void stream_finish(struct stream *stream)
 			 cursor->position, missing.address, entry_at(stream, &missing)->cpu,
 			 entry_at(stream, &missing)->tid);
 	stream->gaps++;
+	stream->gap_end = cursor->position;
 	stream->lost += cursor->position - missing.position;
 }

@@ -9,12 +9,23 @@ works_again() {
 	record next -e "cs_etm/@${1-tmc_etr0}/u" taskset -c "${2-1}" loop 5000
 }
 
+# 32-bit programs overlap, so after a gap only a context ID tells exact which one it is decoding.
+names_programs=
+[[ $board != tc2 ]] || names_programs=contextid_size=3
+
+# ends_in_loop NAME: after compare, the recording has all of its last program, which is "loop 7777".
+# Stock perf decodes no 32-bit trace that has context IDs.
+ends_in_loop() {
+	holds 'instructions_since_gap > 7777 * 11'
+	[[ $names_programs ]] || same "$(calls "$1" step)" 7777
+}
+
 # break_and_mend COMPONENT FAULT SINK MODE [CPU]
 break_and_mend() {
 	taskset -pc 0 $BASHPID
 	# While the guest waits for a file of the host's, its clock races ahead.
 	cp "$bin/naps" "$spool/"
-	counting "$3" record broken -e "cs_etm/@$3/u" "$4" taskset -c "${5-1}" bash -c "
+	counting "$3" record broken -e "$(to "$3" "$names_programs")" "$4" taskset -c "${5-1}" bash -c "
 		vboard-ctl fault ${node[$1]} $2
 		echo \${EPOCHREALTIME/.}; $spool/naps 4; echo \${EPOCHREALTIME/.}; $(busy 10)
 		vboard-ctl repair; sleep 0.05; exec loop 7777" >"$spool/times"
@@ -32,7 +43,7 @@ has_mended() {
 	compare broken --allow-gaps
 	load counters
 	holds 'gaps > 0' "gaps_$counter > 0"
-	holds "$(calls broken step) == 7777"
+	ends_in_loop broken
 	is_exact next
 
 	read -r began ended <clock
@@ -42,9 +53,12 @@ has_mended() {
 
 # fault_from_aside NODE... FAULT: while two CPUs trace and never sleep.
 fault_from_aside() {
-	local spin="echo >&7; while [ ! -e $spool/stop ]; do :; done" broken
+	local spin="echo >&7; while [ ! -e $spool/stop ]; do :; done" broken levels
 
-	record perf -e cs_etm//u taskset -c 1 sh -c "taskset -c 2 sh -c '$spin' & $spin; wait; exec loop 7777" &
+	# Printing the fault on the console could keep a CPU from its task until the repair.
+	levels=$(</proc/sys/kernel/printk)
+	echo 3 >/proc/sys/kernel/printk
+	record perf -e "cs_etm/$names_programs/u" taskset -c 1 sh -c "taskset -c 2 sh -c '$spin' & $spin; wait; exec loop 7777" &
 	await 2
 	for broken in "${@:1:$#-1}"; do
 		vboard-ctl fault "$broken" "${*: -1}"
@@ -54,4 +68,5 @@ fault_from_aside() {
 	sleep 0.025
 	: >"$spool/stop"
 	wait_all
+	echo "$levels" >/proc/sys/kernel/printk
 }

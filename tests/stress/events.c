@@ -231,6 +231,35 @@ static void work(struct slot *slot)
 	consume(slot);
 }
 
+static bool is_held(pid_t task)
+{
+	char path[32], where[sizeof("cs_hold")] = "";
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/wchan", task);
+	file = fopen(path, "r");
+	if (!file)
+		return false;
+	if (!fgets(where, sizeof(where), file))
+		*where = '\0';
+	fclose(file);
+	return !strcmp(where, "cs_hold");
+}
+
+/* Return once @child has ended, or waits for its trace to be read. */
+static void await_hold(pid_t child)
+{
+	siginfo_t info = {};
+
+	while (!waitid(P_PID, child, &info, WEXITED | WNOHANG | WNOWAIT) && !info.si_pid) {
+		if (is_held(child)) {
+			shared->holds++;
+			return;
+		}
+		usleep(1000);
+	}
+}
+
 static void breed(struct slot *slot)
 {
 	unsigned int fate = below(3);
@@ -246,10 +275,15 @@ static void breed(struct slot *slot)
 	}
 	shared->forks++;
 	if (below(2))
+		await_hold(child);
+	if (below(2))
 		(below(2) ? unmap : close_event)(slot);
 	if (fate == 1)
 		shared->kills += !kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
+	/* A child that is left to wait runs on after a second. */
+	while (!waitpid(child, NULL, below(50) ? WNOHANG : 0))
+		for (size_t i = 0; i < COUNT(slots); i++)
+			rest(&slots[i]);
 }
 
 void use_events(void)

@@ -22,7 +22,7 @@
 	X(opens) X(refusals) X(maps) X(unmaps) X(closes) X(ioctls) X(redirections) X(filters) \
 	X(forks) X(kills) X(hotplugs) X(sysfs_reads) X(sysfs_writes) X(faults) X(suspends) \
 	X(reloads) X(refused_unloads) X(bytes) X(rings_checked) X(sysfs_sessions) \
-	X(refused_sysfs_sessions) X(sysfs_bytes)
+	X(refused_sysfs_sessions) X(sysfs_bytes) X(holds)
 
 /* Tasks and whole CPUs cannot be traced at once, and the module unloads only without either. */
 enum phase { TASKS, WHOLE_CPUS, QUIET };

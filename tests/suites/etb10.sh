@@ -95,7 +95,7 @@ host_fault_while_shared() {
 	compare perf --allow-gaps
 	load counters
 	holds 'gaps > 0' 'gaps_timeout > 0'
-	same "$(calls perf step)" 7777
+	ends_in_loop perf
 }
 
 guest_fault_at_open() {

@@ -94,7 +94,7 @@ host_user_and_kernel() {
 
 tags_damage_is_noticed=(quick)
 guest_damage_is_noticed() {
-	trace -e cs_etm//u --per-thread loop 5000
+	trace -e cs_etm//u --per-thread loop 6000
 }
 
 # noticed_damage fails if exact misses any that matters. The bound only shows that some did matter.

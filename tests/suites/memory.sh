@@ -22,7 +22,7 @@ host_bounced() {
 
 # Memory is so fragmented that the ETR cannot have its usual buffer.
 record_in_pieces() {
-	record small -e cs_etm//u -m,64K threads -p 30 2 20000
+	record small -e cs_etm//u -m,64K threads 2 20000
 	record large -e cs_etm//u -m,256M --per-thread loop 1000000
 }
 

@@ -139,7 +139,8 @@ guest_programming_bit_lags() {
 guest_os_lock_stops_it() {
 	start $a15
 	put $a15 $OSLAR $KEY
-	same "$(state $a15 enabled) $(polls 1 $a15 $SR 2)" '0 2'
+	same "$(state $a15 enabled)" 0
+	breaks 'under the OS lock' get $a15 $SR
 	put $a15 $OSLAR 1
 	same "$(state $a15 enabled)" 1
 	stop $a15
@@ -213,7 +214,10 @@ guest_power_goes_with_the_cpu() {
 	same "$(get $a7 $PDSR) $(get $a7 $TRACEID)" '1 16'
 	put $a7 $PDCR 0
 	cycle_cpu 2
-	same "$(get $a7 $PDSR) $(get $a7 $LSR) $(polls 1 $a7 $CR $DOWN)" '35 3 1'
+	same "$(get $a7 $PDSR) $(get $a7 $LSR)" '35 3'
+	put $a7 $LAR $KEY
+	put $a7 $OSLAR 0
+	same "$(polls 1 $a7 $CR $DOWN)" 1
 	cycle_cpu 1
 	same "$(get $a9 $PDSR) $(get $a9 $TRACEID)" '1 16'
 }

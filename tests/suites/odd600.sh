@@ -13,7 +13,7 @@ guest_sink() {
 
 alone_and_shared() {
 	record alone -e "cs_etm/@$1/u" --per-thread -m,1M loop 400000
-	record shared -e "cs_etm/@$1/u" -m,1M threads -p 4 2 20000
+	record shared -e "cs_etm/@$1/u" -m,1M threads 2 20000
 }
 
 host_sink() {

@@ -10,7 +10,7 @@ guest_four_threads() {
 	echo >$tracing/trace
 	echo 'func.function == cs_cpu_trace_service' >$queued/filter
 	echo 1 >$queued/enable
-	profiled record perf -e cs_etm//u taskset -c 0-3 threads -p 1 4 500000
+	profiled record perf -e cs_etm//u taskset -c 0-3 threads 4 500000
 	echo 0 >$queued/enable
 	grep -c csd_queue_cpu $tracing/trace >cross-calls || true
 }

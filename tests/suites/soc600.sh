@@ -21,7 +21,7 @@ host_in_place() {
 variants_shared=(tmc_etr{0,1},{20000,600000})
 tags_shared=(coverage:tmc_etr0,20000 {checked,dma}:tmc_etr{0,1},20000)
 guest_shared() {
-	counting "${1%,*}" trace -e "cs_etm/@${1%,*}/u" taskset -c 1-3 threads -p 1 3 "${1#*,}"
+	counting "${1%,*}" trace -e "cs_etm/@${1%,*}/u" taskset -c 1-3 threads 3 "${1#*,}"
 }
 
 host_shared() {

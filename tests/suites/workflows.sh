@@ -86,7 +86,7 @@ host_control() {
 	same "$(calls perf step)" 4020
 }
 
-# The smaller the ring, the lower the rate that perf can keep up with.
+# No task waits for a recording of a whole CPU. So the smaller the ring, the lower the rate that perf can keep up with.
 variants_aux_size=(4K,400 64K,30 1M,0 256M,0)
 tags_aux_size=(quick:4K,400)
 guest_aux_size() {

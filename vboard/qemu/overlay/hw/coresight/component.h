@@ -320,6 +320,13 @@ void cs_check_route(CSComponent *source);
 /* Flush whatever feeds input @port. False if trace is still held up there. */
 bool cs_flush_input(CSComponent *c, unsigned port);
 
+/*
+ * Whether the host has kept a traced core from an interrupt in user code. No
+ * sink finishes a stop meanwhile: a real core would have taken it long before,
+ * where TCG runs on to the end of its block.
+ */
+bool cs_core_lags(CSSystem *system);
+
 /* Let everything that waits for room try again. */
 void cs_retry_stalled(CSSystem *system);
 

@@ -5,6 +5,8 @@
  */
 
 #include "qemu/osdep.h"
+#include "exec/cpu-interrupt.h"
+#include "system/cpu-timers.h"
 #include "trbe.h"
 
 /* The FIFO is sent on at this level, and overflows without this much room. */
@@ -125,6 +127,20 @@ bool tracer_flush(CSComponent *c)
 
     return s->unit.buffer_enabled ||
            (s->acks_flush_early && !tracer_is_on(s)) || tracer_drain(s);
+}
+
+bool cs_core_lags(CSSystem *system)
+{
+    for (unsigned i = 0; !icount_enabled() && i < system->components->len; i++) {
+        CSTracer *s = (CSTracer *)object_dynamic_cast(
+            g_ptr_array_index(system->components, i), TYPE_CS_TRACER);
+
+        if (s && s->tracing && !arm_trace_context(s->cpu).el &&
+            qatomic_read(&CPU(s->cpu)->interrupt_request) & CPU_INTERRUPT_HARD) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void tracer_retry(CSComponent *c)
