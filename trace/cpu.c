@@ -48,10 +48,9 @@ static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 	return max(ns, least);
 }
 
-/* Whether nothing can fill the open record. One that is only counted has to notice an AUX area. */
 static bool cs_cpu_trace_is_silent(const struct cs_cpu_trace *trace)
 {
-	return trace->is_silent && trace->client.mode != CS_MODE_COUNT && trace->is_silent(trace);
+	return trace->is_silent && trace->is_silent(trace);
 }
 
 static void cs_cpu_trace_rest(struct cs_cpu_trace *trace)
