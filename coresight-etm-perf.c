@@ -76,8 +76,8 @@ static int cs_event_open_powered(struct cs_event *state)
 		goto put_late;
 	cs_hold_permit(state);
 	/*
-	 * Without tracepoints, the timer just goes on in idle. So does that of an event that counts:
-	 * it has to notice an AUX area, and the kernel may open one under the CPU hotplug lock.
+	 * Without tracepoints, the timer goes on in idle. So does that of an event that counts:
+	 * it has to notice an AUX area, and the kernel may open it under the CPU hotplug lock.
 	 */
 	state->lets_cpu_sleep = state->rank != CS_RANK_TASK && !state->counting &&
 				!cs_idle_get(!state->event->attr.exclude_kernel);

@@ -82,7 +82,7 @@ static noinline void cs_aux_announce_id(struct cs_cpu *cpu, struct cs_area *area
 
 /*
  * Apply back-pressure to the record that is to begin in @space. Returns false, having closed the
- * transaction, if the task will wait first: until then a tracer of user code would only use up room.
+ * transaction, if the task will wait first: until then, trace of user code would only use up room.
  */
 static bool cs_aux_may_begin(struct cs_cpu *cpu, struct cs_view *view, struct cs_space *space)
 {
@@ -127,7 +127,8 @@ static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct 
 					    ring->size - area->snapshot.next ?: ring->size };
 		return area->buffer;
 	}
-	*space = (struct cs_space){ ring, handle->head, handle->size, handle->wakeup - handle->head };
+	*space = (struct cs_space){ ring, handle->head, handle->size,
+				    handle->wakeup - handle->head };
 	if (cs_event_of(cpu->event)->holds && !cs_aux_may_begin(cpu, area->view, space))
 		return NULL;
 	return area->buffer;

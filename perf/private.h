@@ -163,9 +163,11 @@ static inline bool cs_task_work_cancel(struct task_struct *task, struct callback
 
 	guard(raw_spinlock_irqsave)(&task->pi_lock);
 	do {
-		for (link = &task->task_works; (found = READ_ONCE(*link)) != work; link = &found->next)
-			if (!found)
-				return false;
+		link = &task->task_works;
+		while ((found = READ_ONCE(*link)) && found != work)
+			link = &found->next;
+		if (!found)
+			return false;
 	} while (cmpxchg(link, work, work->next) != work);
 	return true;
 }

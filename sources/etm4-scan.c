@@ -369,7 +369,8 @@ static noinline bool etm4_scan_raw(const struct cs_ring *ring, unsigned long pos
 
 	while (offset + sizeof(u32) < size) {
 		bytes = cs_ring_at(ring, pos + offset);
-		span = cs_ring_span(pos + offset, round_up(size - offset - sizeof(u32), sizeof(u64)));
+		span = round_up(size - offset - sizeof(u32), sizeof(u64));
+		span = cs_ring_span(pos + offset, span);
 		found = etm4_find_zeros(bytes, bytes + span);
 		offset += found - bytes;
 		if (found == bytes + span)

@@ -156,7 +156,8 @@ static const struct cause causes[] = {
 	/* Of a hold */
 	{ "slow_reader", "gap", GENERAL,
 	  "tasks waited until perf had saved their trace, so they ran more slowly",
-	  "Give perf a larger -m, a faster disk or a CPU of its own. With cs_etm/nohold/, trace is dropped instead." },
+	  "Give perf a larger -m, a faster disk or a CPU of its own. "
+	  "With cs_etm/nohold/, trace is dropped instead." },
 	{ "stalled_reader", "gap", GENERAL,
 	  "perf read nothing for a second, so the tasks that were waiting for it ran on",
 	  "See that perf is not stopped, and that its output does not depend on a traced task." },

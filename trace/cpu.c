@@ -329,8 +329,13 @@ void cs_cpu_trace_service(void *data)
 	bool is_empty = false;
 
 	lockdep_assert_irqs_disabled();
-	if (!cs_cpu_trace_is_started(trace) || trace->state == CS_CPU_ASLEEP)
+	if (!cs_cpu_trace_is_started(trace))
 		return;
+	/* Whoever wakes the trace has to set the timer again. */
+	if (trace->state == CS_CPU_ASLEEP) {
+		trace->period = U64_MAX;
+		return;
+	}
 	if (trace->state == CS_CPU_TRACING) {
 		source = client->path->source;
 		if (unlikely(cs_sink_is_quiescing(client->path->sink))) {
@@ -456,7 +461,8 @@ void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle)
 void cs_cpu_trace_wake(struct cs_cpu_trace *trace)
 {
 	lockdep_assert_irqs_disabled();
-	if (trace->state != CS_CPU_ASLEEP || (trace->unwatched && !trace->client.path->traces_kernel))
+	if (trace->state != CS_CPU_ASLEEP ||
+	    (trace->unwatched && !trace->client.path->traces_kernel))
 		return;
 	if (cs_cpu_trace_begin_record(trace) < trace->period)
 		irq_work_queue(&trace->irq_work);

@@ -207,10 +207,8 @@ guest_other_user() {
 }
 
 guest_task_changes_its_user() {
-	local caps=+setuid
-
 	open_gate
-	setpriv --reuid=1000 --inh-caps=$caps --ambient-caps=$caps perf record -B -N -o "$spool/perf.data" -e cs_etm//u \
+	setpriv --reuid=1000 --inh-caps=+setuid --ambient-caps=+setuid perf record -B -N -o "$spool/perf.data" -e cs_etm//u \
 		-m,64K setpriv --reuid=1001 sh -c "echo \$PPID >&7; read -r word <&8; $(busy 200); echo >&7" &
 	read -r -u 7 reader
 	kill -STOP "$reader"

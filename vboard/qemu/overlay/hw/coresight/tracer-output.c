@@ -131,12 +131,16 @@ bool tracer_flush(CSComponent *c)
 
 bool cs_core_lags(CSSystem *system)
 {
-    for (unsigned i = 0; !icount_enabled() && i < system->components->len; i++) {
+    if (icount_enabled()) {
+        return false;
+    }
+    for (unsigned i = 0; i < system->components->len; i++) {
         CSTracer *s = (CSTracer *)object_dynamic_cast(
             g_ptr_array_index(system->components, i), TYPE_CS_TRACER);
 
         if (s && s->tracing && !arm_trace_context(s->cpu).el &&
-            qatomic_read(&CPU(s->cpu)->interrupt_request) & CPU_INTERRUPT_HARD) {
+            (qatomic_read(&CPU(s->cpu)->interrupt_request) &
+             CPU_INTERRUPT_HARD)) {
             return true;
         }
     }
