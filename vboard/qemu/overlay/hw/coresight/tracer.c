@@ -43,10 +43,9 @@ static void update_enable(CSTracer *s)
     }
     if (!wanted) {
         tracer_stop(s);
-        if (s->unpolled && s->os_lock) {
-            cs_mainline_violation(c, "OS lock set before it was seen to start");
-        } else if (s->unpolled) {
-            cs_violation(c, "disabled without having been seen to start");
+        if (s->unpolled) {
+            cs_mainline_violation(c, "disabled without having been seen to "
+                                  "start");
         }
         if (s->lacked_clock) {
             cs_violation(c, "timestamps with a reserved clock in TRFCR");
