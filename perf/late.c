@@ -37,7 +37,9 @@ static void cs_late_flag(void *data)
 {
 	struct cs_late *late = data;
 
-	cs_aux_flag_gap(late->state->event, CS_LATE_CPU, xchg(&late->cpu, -1));
+	cs_aux_flag_gap(late->state->event, CS_LATE_CPU, READ_ONCE(late->cpu));
+	/* Pairs with cs_late_put(), which then frees @late. */
+	smp_store_release(&late->cpu, -1);
 }
 
 /* Have the gap of @cpu flagged. Returns false if the event's own CPU is offline now. */
@@ -174,10 +176,6 @@ int cs_late_get(struct cs_event *state)
 	return 0;
 }
 
-static void cs_late_nothing(void *unused)
-{
-}
-
 /* Undo cs_late_get(), once the event has left its context. May sleep. */
 void cs_late_put(struct cs_event *state)
 {
@@ -195,10 +193,8 @@ void cs_late_put(struct cs_event *state)
 		cs_probe_put(&switch_probe);
 	}
 
-	/* Calls reach a CPU in order, and a CPU that is going offline runs them first. */
-	cpus_read_lock();
-	smp_call_function_single(state->event->cpu, cs_late_nothing, NULL, true);
-	cpus_read_unlock();
+	/* A CPU that goes offline runs its calls first. The caller may be a hotplug callback. */
+	smp_cond_load_acquire(&late->cpu, VAL == -1);
 	cs_perf_sync_wakeups(state->event);
 	kfree(late);
 }
