@@ -210,14 +210,14 @@ with_a_late_timer() {
 # The driver's timer comes far too late. What is lost has to be flagged, and the next recording whole.
 # A call is at least two bytes of trace, and no sink has more than 4 MiB.
 case_overload() {
-	local calls=2500000 options=(--per-thread -m ',32M') cpu grown lost
+	local calls=2500000 options=(-e "cs_etm/@$1/u" --per-thread -m ',32M') cpu grown lost
 
 	cpu=$(cpus_reaching "$1" | tail -n 1)
 	[[ $cpu ]] || skip 'no tracer has a path to it'
 	taskset -pc "$cpu" $BASHPID
 	# A TRBE's errata strike as it fills, so have it fill in the AUX area, where they would do harm.
-	[[ $1 != trbe* ]] || options=(-m ',256K')
-	with_a_late_timer counting_gaps record perf -e "cs_etm/@$1/u" "${options[@]}" loop $calls
+	[[ $1 != trbe* ]] || options=(-e cs_etm//u -m ',256K')
+	with_a_late_timer counting_gaps record perf "${options[@]}" loop $calls
 	lost=$grown
 	[[ $lost ]] || has_calls perf step $calls
 	[[ $lost =~ gaps_(sink_full|overflow) ]] || skip 'the sink did not fill'
