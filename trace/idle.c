@@ -73,10 +73,9 @@ static void cs_idle_softirq_exit(void *unused, unsigned int number)
 {
 	struct cs_cpu_trace *trace;
 
+	guard(irqsave)();
 	for_each_cs_cpu_trace(trace, smp_processor_id())
-		if (READ_ONCE(trace->may_unwatch))
-			scoped_guard(irqsave)
-				cs_cpu_trace_unwatch(trace);
+		cs_cpu_trace_unwatch(trace);
 }
 
 /*

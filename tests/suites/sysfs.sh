@@ -14,8 +14,8 @@ guest_pmu_directory() {
 		'0x28000ea1 0x488 0x0 0xcc 0x47704a13 -1'
 	same "$(cd "$pmu/format" && grep . -- * | xargs)" "$(echo branch_broadcast:config:8 \
 		cc_threshold:config3:0-11 configid:config2:32-63 contextid:config:14 contextid1:config:14 \
-		contextid2:config:15 cycacc:config:12 preset:config:0-3 retstack:config:29 sinkid:config2:0-31 \
-		stall:config:32 strobe_period:config1:16-31 strobe_window:config1:0-15 sync_period:config:40-60 \
+		contextid2:config:15 cycacc:config:12 nohold:config:36 preset:config:0-3 retstack:config:29 \
+		sinkid:config2:0-31 stall:config:32 strobe_period:config1:16-31 strobe_window:config1:0-15 sync_period:config:40-60 \
 		timestamp:config:28 timestamp_interval:config1:32-47 try_hop:config1:48-55 try_port:config1:56-63)"
 	same "$(cd "$pmu/caps" && grep . -- * | xargs)" "$(echo address_comparators:8 aux_pause:1 \
 		branch_broadcast:1 contextid1:1 contextid2:0 counters:2 cycacc:1 min_cc_threshold:4 retstack:1 \
