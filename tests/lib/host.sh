@@ -147,7 +147,7 @@ count_instructions() {
 	local entries=(etm_event_add etm_event_del)
 
 	[[ $driver == mainline ]] || entries=(cs_event_add cs_event_del cs_cpu_trace_timer cs_cpu_trace_service)
-	[[ $main_sink != trbe ]] || entries+=("$(awk '$3 ~ /trbe.*(irq_handler|interrupt)$/ { print $3 }' ../symbols)")
+	[[ $main_sink != trbe ]] || entries+=("$(awk '$3 ~ /trbe_(irq_handler|interrupt)$/ { print $3 }' ../symbols)")
 	"$profile" "$@" run.rec ../symbols "${entries[@]}" |
 		sed -E 's/^(etm|cs)_event_//; s/^cs_cpu_trace_//; s/^\w*trbe\w*/interrupt/' >counts
 	load counts
