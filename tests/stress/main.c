@@ -189,6 +189,7 @@ int main(int argc, char **argv)
 
 #define PRINT(name) printf(#name " %lu\n", shared->name);
 	COUNTERS(PRINT)
+	printf("holds %lu\n", shared->holds);
 	printf("seconds %ld\n", (long)(present - began));
 	return 0;
 }

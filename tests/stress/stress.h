@@ -22,7 +22,7 @@
 	X(opens) X(refusals) X(maps) X(unmaps) X(closes) X(ioctls) X(redirections) X(filters) \
 	X(forks) X(kills) X(hotplugs) X(sysfs_reads) X(sysfs_writes) X(faults) X(suspends) \
 	X(reloads) X(refused_unloads) X(bytes) X(rings_checked) X(sysfs_sessions) \
-	X(refused_sysfs_sessions) X(sysfs_bytes) X(holds)
+	X(refused_sysfs_sessions) X(sysfs_bytes)
 
 /* Tasks and whole CPUs cannot be traced at once, and the module unloads only without either. */
 enum phase { TASKS, WHOLE_CPUS, QUIET };
@@ -32,6 +32,7 @@ struct shared {
 #define DECLARE(name) atomic_ulong name;
 	COUNTERS(DECLARE)
 #undef DECLARE
+	atomic_ulong holds;	/* too rare for a short run to wait for one */
 };
 
 extern struct shared *shared;
