@@ -221,7 +221,7 @@ case_overload() {
 	lost=$grown
 	[[ $lost ]] || has_calls perf step $calls
 	[[ $lost =~ gaps_(sink_full|overflow) ]] || skip 'the sink did not fill'
-	[[ $1 != trbe* ]] || holds "$(returns perf step) > 0"
+	[[ $1 != trbe* ]] || grep -qm 1 ' step$' < <(branches perf || true) || fail 'perf finds no call of step'
 
 	gapless record next -e "cs_etm/@$1/u" --per-thread migrate 2
 	has_calls next step $((2 * CALLS_A_MOVE))
