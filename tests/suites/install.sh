@@ -142,5 +142,5 @@ host_links_against_an_upstream_kernel() {
 	grep -qx task_work_add "$exports"
 	"${cross}nm" -u --just-symbols "$module" >imports
 	grep -qx perf_aux_output_begin imports
-	same "$(grep -xFf "$exports" imports | xargs)" ''
+	! grep -xFf "$exports" imports || fail 'the module imports symbols that only Debian exports'
 }
