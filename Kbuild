@@ -6,15 +6,15 @@ obj-m := cs_etm.o
 
 cs_etm-y := module.o coresight-etm-perf.o
 cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o hold.o late.o output.o peers.o \
-	rank.o reader.o users.o)
+	rank.o reader.o users.o work.o)
 cs_etm-y += $(addprefix sysfs/, enable.o session.o status.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o etm4-setup.o \
 	source.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)
-cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o idle.o quiesce.o \
-	rate.o session.o)
+cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o idle.o look.o \
+	quiesce.o rate.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
 cs_etm-y += $(addprefix bus/, pm.o pmu-dir.o register.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)
@@ -46,4 +46,5 @@ ccflags-y += $(call cs-feature,LINUX_UNALIGNED,unaligned.h,get_unaligned_le64)
 ccflags-y += $(call cs-feature,NO_SWITCH_FAST,perf_event.h,nr_no_switch_fast)
 ccflags-y += $(call cs-feature,PMU_CONTEXT,perf_event.h,perf_event_pmu_context)
 ccflags-y += $(call cs-feature,REMOVE_NEW,platform_device.h,remove_new)
+ccflags-y += $(call cs-feature,SCOPED_KSIMD,../../arch/arm64/include/asm/simd.h,scoped_ksimd)
 ccflags-y += $(call cs-feature,TIMESTAMP_FLAG,coresight-pmu.h,ETM_OPT_TS)

@@ -80,6 +80,16 @@ static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
 #define cs_kvm_set_trbe(...)		do {} while (0)
 #endif
 
+/* Lets the next statement use the vector registers. Newer kernels want a place to save them. */
+#if !defined(CONFIG_ARM64)
+#define cs_scoped_simd()
+#elif defined(CS_HAVE_SCOPED_KSIMD)
+#define cs_scoped_simd()	scoped_ksimd()
+#else
+#define cs_scoped_simd()	for (bool __on = (kernel_neon_begin(), true); __on; \
+				     __on = (kernel_neon_end(), false))
+#endif
+
 /* Linux 6.1 has other names for the fields of the TRBE's registers. */
 #if defined(CONFIG_ARM64) && !defined(TRBSR_EL1_IRQ)
 #define TRBLIMITR_EL1_E		TRBLIMITR_ENABLE

@@ -359,6 +359,9 @@ int cs_pmu_register(void)
 /* Undo cs_pmu_register(). Called at unload, when there are no events. */
 void cs_pmu_unregister(void)
 {
+	cs_work_exit();
+	/* A task can be preempted just after its module_put(), or at the end of its work. */
+	synchronize_rcu_tasks();
 	cs_pmu_dir_detach();
 	perf_pmu_unregister(&cs_pmu);
 	/* The last AUX areas are freed after a grace period. */

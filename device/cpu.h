@@ -11,12 +11,16 @@
 
 #ifdef CONFIG_ARM64
 
+#include <asm/neon.h>
+#include <asm/simd.h>
+
 #define CS_DFR0_TRACEVER	GENMASK_ULL(7, 4)
 #define CS_DFR0_TRACEFILT	GENMASK_ULL(43, 40)
 #define CS_DFR0_TRACEBUFFER	GENMASK_ULL(47, 44)
 #define CS_SYS_CORE_COMMIT	sys_reg(3, 1, 15, 2, 5)
 #define  CS_CORE_COMMIT_LEVEL	GENMASK_ULL(13, 12)
 #define  CS_CORE_COMMIT_SLOWER	BIT_ULL(12)
+#define CS_TRFCR_ENABLES	GENMASK_ULL(1, 0)
 #define CS_SYS_TRFCR_EL12	sys_reg(3, 5, 1, 2, 1)
 
 u32 cs_sysreg_read(unsigned int reg);
@@ -43,6 +47,15 @@ static inline bool cs_has_trfcr(void)
 static inline void cs_set_trfcr(u64 value)
 {
 	write_sysreg_s(value, SYS_TRFCR_EL1);
+}
+
+/* Prohibit trace at EL0 and at this level, and return the value of TRFCR that undoes that. */
+static inline u64 cs_prohibit_trace(void)
+{
+	u64 value = read_sysreg_s(SYS_TRFCR_EL1);
+
+	cs_set_trfcr(value & ~CS_TRFCR_ENABLES);
+	return value;
 }
 
 /* Slow HiSilicon's Hip08 core down to what its tracer can follow, or undo that. */
@@ -86,7 +99,8 @@ static inline bool cs_kernel_is_randomised(void)
 	       (unsigned long)&init_task - KIMAGE_VADDR > SZ_2G;
 }
 
-#define cs_yield()	cpu_relax()
+#define cs_yield()		cpu_relax()
+#define cs_simd_is_usable()	may_use_simd()
 
 #else
 
@@ -99,6 +113,7 @@ static inline bool cs_has_trfcr(void) { return false; }
 static inline void cs_set_trfcr(u64 value) {}
 static inline bool cs_prohibits_guests(void) { return false; }
 static inline void cs_exclude_guests(void) {}
+static inline bool cs_simd_is_usable(void) { return false; }
 
 /* CONTEXTIDR has the ASID, so it is the kernel's alone. The kernel's address is fixed. */
 static inline void cs_set_context_id(u32 id) {}

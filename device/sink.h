@@ -19,14 +19,17 @@
  * @alloc: get the memory that capturing takes, and set the capacity; or say why not. May sleep.
  * @free: undo @alloc. May sleep.
  * @start: capture, into empty memory, and return only once the sink has been told
+ * @resume: for a sink in system memory that stops to be read. A flush has stopped it, with at most
+ *	half of the memory used: capture into the rest, and keep the bytes that can be taken.
  * @level: return the bytes of the memory that are in use, the consumed ones among them
  * @flush: flush all that lies upstream, and if @stop, stop: even after an error. Set the
- *	sink's unread to the bytes that can be taken now. The caller takes them all, whatever
- *	the result, and after -EAGAIN calls again: a full sink has to be read to finish a flush.
+ *	sink's unread to the bytes that can be taken now. The caller takes them all before the
+ *	next flush, whatever the result, and after -EAGAIN calls again: a full sink has to be read
+ *	to finish a flush. It may take them in parts, and sets unread to each part.
  * @peek: point *@bytes at some of the unread bytes, in whole frames, and return their number
  * @consume: let go of the @size bytes that @peek has just returned
  *
- * The last five run with the device's lock held and interrupts off. Their errors are
+ * The last six run with the device's lock held and interrupts off. Their errors are
  * -ETIMEDOUT (trace may be left upstream), -EOVERFLOW (unread trace was overwritten) and
  * -EIO (trace never reached memory). The last two errors stand until the sink has stopped,
  * and meanwhile the level is the whole capacity.
@@ -35,6 +38,7 @@ struct cs_sink_ops {
 	int (*alloc)(struct cs_sink *sink);
 	void (*free)(struct cs_sink *sink);
 	int (*start)(struct cs_sink *sink);
+	int (*resume)(struct cs_sink *sink);
 	size_t (*level)(struct cs_sink *sink);
 	int (*flush)(struct cs_sink *sink, bool stop);
 	ssize_t (*peek)(struct cs_sink *sink, const u8 **bytes);
@@ -53,7 +57,7 @@ struct cs_sink_ops {
  *	-ENOSPC says that the window filled because the room was too little.
  *
  * @start and @stop run and fail as the sink's other operations do. In CS_MODE_RAW,
- * cs_sink_ops::level works between them.
+ * cs_sink_ops::level works between them, and so does a flush that does not stop.
  */
 struct cs_direct_ops {
 	enum cs_mode mode;
@@ -78,6 +82,18 @@ enum cs_gap {
 struct cs_sink_stats {
 	atomic64_t delivered, in_place, lost_ring_full;		/* bytes */
 	atomic64_t gaps[CS_NR_GAPS];
+};
+
+/* See trace/rate.c. Written under the sink's lock, but for the first two. */
+struct cs_sink_rate {
+	unsigned int doublings, serial;
+	unsigned long flushed;		/* counts the bytes that have been flushed */
+	u64 looked_at;			/* when the rate was last measured */
+	unsigned long seen, split;	/* the bytes that had come by then, and that were split */
+	unsigned int recent;		/* in MB/s */
+	unsigned int quantum;		/* in bytes; 0 until the rate is measured */
+	unsigned int pace;		/* the nanoseconds that a quantum takes to come... */
+	unsigned long pace_until;	/* ...as far as is known, until this time in jiffies */
 };
 
 struct cs_sink {
@@ -110,8 +126,10 @@ struct cs_sink {
 	unsigned int nr_buffers;		/* that are set up for the sink; under cs_mutex */
 	struct cs_sink_client *direct_client;	/* if there is one, it is the only client */
 	struct cs_demux demux;			/* has the formatter of each other client */
+	size_t backlog;				/* bytes that are flushed, and not sorted yet */
 	bool quiescing;				/* see trace/quiesce.c */
-	unsigned int doublings, rate_serial;	/* see trace/rate.c */
+	unsigned int restarts;			/* counts the quiesces that came to one */
+	struct cs_sink_rate rate;
 	struct cs_sink_stats stats;
 	struct device_attribute id_attr;	/* in the PMU's directory */
 };

@@ -19,7 +19,7 @@ static inline u8 cs_trace_id(unsigned int cpu)
 }
 
 /**
- * struct cs_source_ops - a tracer's operations, all required but @end_mark
+ * struct cs_source_ops - a tracer's operations, all required but @search and @end_mark
  * @check: return why the tracer cannot trace, or NULL, and change no setting. The first
  *	call that finds the tracer alive also reads its capabilities.
  * @wake: if the tracer, which is known, has lost power: let its registers be used again, and
@@ -36,7 +36,9 @@ static inline u8 cs_trace_id(unsigned int cpu)
  *	and strobe states in @filters. After -ETIMEDOUT a second call waits once more.
  *	-ENODEV means that the tracer has stopped, but that @check would fail.
  * @overflowed: after @stop: whether the tracer dropped trace, going by its registers and by
- *	the closed record of @size bytes at @pos in @ring
+ *	the closed record of @search. If the tracer has @search, also while it is paused.
+ * @search: go on searching an open record, for @limit bytes or as far as can be told yet. Returns
+ *	the new cs_search::from, or -1 at an overflow. @simd allows vector instructions.
  * @end_mark: CS_MARK_SIZE bytes of packets that tell a decoder that the trace breaks off
  *
  * All but @configure run on the tracer's CPU, with interrupts off, and take no lock.
@@ -52,8 +54,8 @@ struct cs_source_ops {
 		     const struct cs_filters *filters, bool paused);
 	int (*pause)(struct cs_source *source, bool paused);
 	int (*stop)(struct cs_source *source, struct cs_filters *filters);
-	bool (*overflowed)(const struct cs_ring *ring, unsigned long pos, unsigned long size,
-			   struct cs_source *source);
+	bool (*overflowed)(const struct cs_search *search, struct cs_source *source);
+	long (*search)(const struct cs_search *search, unsigned long limit, bool simd);
 	const u8 *end_mark;
 };
 

@@ -90,15 +90,20 @@ static bool cs_demux_starts_run(const u8 *frames, size_t size, u8 id)
 void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
 {
 	const u8 *end = frames + size;
+	/* One tracer's run is broken only briefly, as by a flush. So batches begin small. */
+	size_t batch = 2 * MIN_RUN;
 
 	while ((size = end - frames)) {
 		if (cs_demux_starts_run(frames, size, demux->id)) {
 			frames = cs_formatter_take_run(demux->owner[demux->id], frames, end,
-						       demux->id);
+						       demux->id, demux->simd);
+			batch = 2 * MIN_RUN;
 			continue;
 		}
-		size = min_t(size_t, size, CS_FORMATTER_BATCH);
+		size = min(size, batch);
+		batch = CS_FORMATTER_BATCH;
 		cs_demux_split_batch(demux, frames, frames + size);
+		demux->nr_split += size;
 		frames += size;
 
 		demux->nobody.cursor = demux->nobody.pending;

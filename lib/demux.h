@@ -9,6 +9,8 @@ struct cs_demux {
 	struct cs_formatter *owner[CS_NR_IDS];		/* by trace ID */
 	struct cs_formatter *formatters[CS_NR_IDS];	/* each owner but @nobody, once */
 	unsigned int nr_formatters;			/* may be read at any time */
+	bool simd;			/* the caller allows vector instructions */
+	unsigned long nr_split;		/* counts the bytes that were not copied as they are */
 	u8 id;				/* the ID in force at the end of the last frame */
 	struct cs_formatter nobody;	/* owns the remaining IDs, and drops their bytes */
 };

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "lib/formatter.h"
+#include "lib/simd.h"
 
 static const struct cs_frame null_frame = { CS_ID_BYTE(CS_ID_NULL), 0 };
 
@@ -156,10 +157,13 @@ static const u8 *cs_fmt_drop_run(struct cs_formatter *fmt, const u8 *frames, con
 /*
  * Append @frames as they are, up to @end or one that changes @id, which is in
  * force. Returns the first that is left. The formatter has been flushed.
+ * @simd allows vector instructions.
  */
-const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id)
+const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id,
+				bool simd)
 {
 	unsigned long size, copied;
+	u8 *to;
 
 	while (frames < end && cs_fmt_has_room(fmt)) {
 		if (fmt->cursor != fmt->pending || !fmt->named) {
@@ -167,7 +171,9 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 			continue;
 		}
 		size = cs_fmt_fit(fmt, end - frames);
-		copied = cs_fmt_copy_run(cs_fmt_next_frame(fmt), frames, size, id);
+		to = cs_fmt_next_frame(fmt);
+		copied = simd ? cs_simd_copy_run(to, frames, size, CS_ID_BYTE(id)) : 0;
+		copied += cs_fmt_copy_run(to + copied, frames + copied, size - copied, id);
 		if (copied)
 			cs_fmt_advance(fmt, copied);
 		frames += copied;

@@ -111,6 +111,15 @@ static inline u8 *cs_unframe(struct cs_frame frame, bool *ours, u8 *to)
 		return *ours ? to + CS_FRAME_DATA : to;
 	}
 
+	/* A formatter mostly repeats its ID at the start of a frame. */
+	if (*ours && !((frame.low >> 16 | frame.high) & CS_EVEN_BYTES) &&
+	    cs_id_is_source(cs_frame_byte(frame, 0) >> 1)) {
+		frame = cs_frame_decode(frame);
+		frame = (struct cs_frame){ frame.low >> 8 | frame.high << 56, frame.high >> 8 };
+		cs_frame_store(to, frame);
+		return to + CS_FRAME_DATA - 1;
+	}
+
 	cs_frame_store(data, cs_frame_decode(frame));
 	for (slot = 0; slot <= CS_LAST_SLOT; slot += 2) {
 		bool odd_is_ours = *ours;

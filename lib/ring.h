@@ -43,6 +43,12 @@ struct cs_ring {
 	void *mapping;		/* for IN_PLACE and RAW: the result of cs_direct_ops::map */
 };
 
+/* The @size bytes at @pos, of which the first @from are known to show no overflow. */
+struct cs_search {
+	const struct cs_ring *ring;
+	unsigned long pos, size, from;
+};
+
 /* The address of @pos. */
 static inline void *cs_ring_at(const struct cs_ring *ring, unsigned long pos)
 {

@@ -25,6 +25,7 @@ struct cs_path {
 	struct cs_source *source;
 	struct cs_config config;	/* of the tracer */
 	bool traces_kernel;
+	bool has_steps;			/* see trace/steps.c */
 	enum cs_priority priority;
 	struct cs_sink *sink;
 	unsigned int nr_nodes;

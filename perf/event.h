@@ -152,4 +152,8 @@ void cs_user_release(struct cs_event *state);
 int cs_user_check_session(struct cs_event *state);
 bool cs_user_has_first_cpus(const struct cs_event *state);
 
+/* work.c */
+bool cs_work_queue(void);
+void cs_work_exit(void);
+
 #endif

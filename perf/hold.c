@@ -115,11 +115,14 @@ static void cs_hold_work(struct callback_head *work)
 	struct cs_event *state = container_of(work, struct cs_event, hold.work);
 	/* From here on, an interrupt may queue the work again. */
 	struct cs_view *view = xchg(&state->hold.view, NULL);
+	struct cs_cpu_trace *trace;
 
 	if (cs_hold_applies(state->root, view) && cs_view_lag(view, false) == CS_LAG_READING)
 		cs_hold_sleep(state, view);
-	scoped_guard(irq)
-		cs_cpu_trace_service(&this_cpu_ptr(&cs_cpus)->trace);
+	local_irq_disable();
+	for_each_cs_cpu_trace(trace, smp_processor_id())
+		cs_cpu_trace_service(trace);
+	local_irq_enable();
 	cs_hold_put(state, view);
 }
 

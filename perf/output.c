@@ -259,4 +259,5 @@ static bool cs_aux_output_end(struct cs_cpu_trace *trace, const struct cs_record
 const struct cs_output_ops cs_aux_output_ops = {
 	.begin = cs_aux_output_begin,
 	.end = cs_aux_output_end,
+	.defer_steps = cs_work_queue,
 };

@@ -160,16 +160,16 @@ static inline void cs_task_work_add(struct callback_head *work)
 static inline bool cs_task_work_cancel(struct task_struct *task, struct callback_head *work)
 {
 	struct callback_head **link, *found;
+	unsigned long flags;
 
-	guard(raw_spinlock_irqsave)(&task->pi_lock);
+	raw_spin_lock_irqsave(&task->pi_lock, flags);
 	do {
 		link = &task->task_works;
 		while ((found = READ_ONCE(*link)) && found != work)
 			link = &found->next;
-		if (!found)
-			return false;
-	} while (cmpxchg(link, work, work->next) != work);
-	return true;
+	} while (found && cmpxchg(link, work, work->next) != work);
+	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
+	return found;
 }
 
 #endif

@@ -44,7 +44,7 @@ static struct cs_reader *cs_view_attach(struct cs_view *view, struct cs_reader *
 {
 	struct cs_reader *reader;
 
-	guard(raw_spinlock_irq)(&readers_lock);
+	raw_spin_lock_irq(&readers_lock);
 	list_for_each_entry(reader, &readers, node)
 		if (reader->pid == view->pid && !list_empty(&reader->views))
 			goto found;
@@ -57,6 +57,7 @@ found:
 	reader->nr_views++;
 	list_add(&view->node, &reader->views);
 	view->reader = reader;
+	raw_spin_unlock_irq(&readers_lock);
 	return spare;
 }
 
@@ -92,9 +93,12 @@ struct cs_view *cs_view_create(const struct perf_event *event,
 /* The rings of @view are going away. Any context but an NMI. */
 void cs_view_detach(struct cs_view *view)
 {
-	guard(raw_spinlock_irqsave)(&readers_lock);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&readers_lock, flags);
 	view->page = NULL;
 	list_del(&view->node);
+	raw_spin_unlock_irqrestore(&readers_lock, flags);
 }
 
 static void cs_view_release(struct kref *kref)
@@ -128,19 +132,14 @@ static bool cs_view_has_moved(struct cs_view *view)
 	return view->tails != last;
 }
 
-/*
- * How the reader of @view stands. Only time in which a task keeps asking counts towards a stall,
- * and none while the reader @is_excused. A stall lasts until the reader moves, so a reader that
- * has died costs that time once. Any context but an NMI.
- */
-enum cs_lag cs_view_lag(struct cs_view *view, bool is_excused)
+static enum cs_lag cs_view_judge(struct cs_view *view, bool is_excused)
 {
 	struct cs_reader *reader = view->reader;
 	struct cs_view *other;
 	bool moved;
 	u64 now;
 
-	guard(raw_spinlock_irqsave)(&readers_lock);
+	lockdep_assert_held(&readers_lock);
 	if (!view->page || (cs_aux_unread(view->page) < view->aux.low &&
 			    cs_data_unread(view->page) < view->data.low))
 		return CS_LAG_NONE;
@@ -162,4 +161,20 @@ enum cs_lag cs_view_lag(struct cs_view *view, bool is_excused)
 		reader->stalled = true;
 	}
 	return reader->stalled ? CS_LAG_STALLED : CS_LAG_READING;
+}
+
+/*
+ * How the reader of @view stands. Only time in which a task keeps asking counts towards a stall,
+ * and none while the reader @is_excused. A stall lasts until the reader moves, so a reader that
+ * has died costs that time once. Any context but an NMI.
+ */
+enum cs_lag cs_view_lag(struct cs_view *view, bool is_excused)
+{
+	unsigned long flags;
+	enum cs_lag lag;
+
+	raw_spin_lock_irqsave(&readers_lock, flags);
+	lag = cs_view_judge(view, is_excused);
+	raw_spin_unlock_irqrestore(&readers_lock, flags);
+	return lag;
 }

@@ -162,7 +162,7 @@ ssize_t etr_buf_written_from_base(struct cs_device *etr, const struct etr_buf *b
 static int etr_flat_select(struct cs_device *etr, struct etr_buf *buf, unsigned long pos,
 			   size_t size)
 {
-	buf->base = buf->chunks[0].dma;
+	buf->base = buf->chunks[0].dma + pos;
 	return 0;
 }
 

@@ -18,6 +18,10 @@
 /* With less room the demux is better: it keeps what fits, where a wrap keeps nothing. */
 #define MIN_IN_PLACE		SZ_256K
 
+/* Giving memory to the device takes time, so beyond the least window each start gives a little. */
+#define MIN_WINDOW		SZ_1M
+#define MAX_GIVEN		(SZ_128K + SZ_64K)
+
 /* Free *@buf, unless the ETR or its CATU may still be using it. May sleep; takes the ETR's lock. */
 static void etr_retire(struct etr *etr, struct etr_buf **buf)
 {
@@ -139,10 +143,18 @@ int etr_start(struct cs_sink *sink)
 			  etr->tmc.is_soc600 ? TMC_MODE_SWF2 : TMC_MODE_CB);
 }
 
+/* Have a SoC-400 ETR capture into its own memory from @pos on. As cs_sink_ops::start. */
+int etr_start_at(struct etr *etr, size_t pos)
+{
+	return etr_enable(etr, etr->own, pos, etr->tmc.sink.capacity - pos, TMC_MODE_CB);
+}
+
 /* cs_sink_ops::level. After a bus error the ETR has stopped by itself, and has no room. */
 size_t etr_level(struct cs_sink *sink)
 {
-	return cs_readl(&sink->csdev, TMC_STS) & TMC_STS_MEMERR ? sink->capacity : tmc_level(sink);
+	if (cs_readl(&sink->csdev, TMC_STS) & TMC_STS_MEMERR)
+		return sink->capacity;
+	return etr_fill_level(to_etr(sink));
 }
 
 static void etr_direct_unmap(struct cs_sink *sink, void *mapping)
@@ -168,12 +180,14 @@ static ssize_t etr_direct_start(struct cs_sink *sink, const struct cs_ring *ring
 				unsigned long *pos, size_t room)
 {
 	size_t size = cs_ring_blocks(*pos, room - min_t(size_t, room, CS_TRAILER_SIZE), pos);
+	struct etr_buf *buf = ring->mapping;
 	int err;
 
 	if (size < MIN_IN_PLACE)
 		return 0;
-	size = min_t(size_t, size, ETR_MAX_WINDOW);
-	err = etr_enable(to_etr(sink), ring->mapping, *pos, size, TMC_MODE_CB);
+	size = min_t(size_t, size, clamp_t(long, buf->given_to - *pos + MAX_GIVEN, MIN_WINDOW,
+					   ETR_MAX_WINDOW));
+	err = etr_enable(to_etr(sink), buf, *pos, size, TMC_MODE_CB);
 	return err ? err : (ssize_t)size;
 }
 

@@ -17,12 +17,12 @@ struct etr {
 	struct etr_buf *own;		/* while any buffer is set up for the sink */
 	struct etr_buf *ring;		/* while a consumer's ring is mapped */
 	size_t read;			/* bytes of @own that were consumed since the start */
+	size_t flushed_to;		/* the position up to which a flush lands the writes */
 
 	/* SoC-600 only: */
 	bool flushing;			/* the last flush returned -EAGAIN */
 	size_t flushed_bytes;
 	bool landing;			/* the second flush of a pair is under way */
-	size_t flushed_to;		/* the position up to which that pair lands the writes */
 	size_t unreleased;		/* consumed bytes of which RURP has not told the ETR */
 
 	/* SoC-400 only: */
@@ -77,6 +77,15 @@ static __always_inline ssize_t etr_stop(struct etr *etr, struct etr_buf *buf)
 	return size;
 }
 
+/* The bytes of the ETR's own memory that are in use. Those of a running ETR may be under way. */
+static inline size_t etr_fill_level(struct etr *etr)
+{
+	struct cs_sink *sink = &etr->tmc.sink;
+
+	return clamp_t(size_t, etr->own->pos + tmc_fill_level(&etr->tmc), sink->consumed,
+		       sink->capacity);
+}
+
 /* Take at most @limit of the unread bytes for the CPU, as far as they lie together. */
 static __always_inline size_t etr_peek(struct etr *etr, size_t limit, const u8 **bytes)
 {
@@ -108,6 +117,7 @@ void etr_remove(struct etr *etr);
 int etr_alloc(struct cs_sink *sink);
 void etr_free(struct cs_sink *sink);
 int etr_start(struct cs_sink *sink);
+int etr_start_at(struct etr *etr, size_t pos);
 size_t etr_level(struct cs_sink *sink);
 
 /* tmc-etr400.c and tmc-etr600.c */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reading a SoC-400 ETR, which is a circular buffer. It starts at its base each time, and gets its
- * memory back only by stopping. Until it wraps, its fill level can be read while it runs.
+ * memory back only by stopping. Until it wraps, its fill level can be read while it runs. To keep
+ * bytes that are not read yet, a resume moves the base behind them.
  *
  * Arm promises only of a stop that it pads the last frame and writes it to memory (DDI 0461,
  * 2.2.3). So the ETR stops to be read, until it has shown that a flush alone does the same.
@@ -24,12 +25,20 @@ static ssize_t etr400_flush_running(struct etr *etr)
 	if (err)
 		return err;
 	/* The level may count writes that are still under way, so a second flush lands them. */
-	level = tmc_level(sink);
+	level = etr_fill_level(etr);
 	err = tmc_flush(&etr->tmc);
 	/* If there are bytes, etr400_peek() checks for a wrap. */
 	if (!err && level == sink->consumed)
 		err = etr_check(etr, cs_readl(&sink->csdev, TMC_STS));
 	return err ? err : (ssize_t)level;
+}
+
+/* Returns the level of the ETR's own memory once it has stopped, or an error. */
+static __always_inline ssize_t etr400_stop(struct etr *etr)
+{
+	ssize_t written = etr_stop(etr, etr->own);
+
+	return written < 0 ? written : (ssize_t)etr->own->pos + written;
 }
 
 /* Return the bytes from @from to @to of the flat buffer, for the CPU to read. */
@@ -56,19 +65,19 @@ static bool etr400_has_null_id(const u8 *frames, size_t size)
 }
 
 /*
- * etr_stop(), which also tests whether a flush had already put in memory all that the stop does.
+ * etr400_stop(), which also tests whether a flush had already put in memory all that the stop does.
  * A pass counts only if the flush had a frame to pad, and if old bytes cannot have passed for new.
  */
 static noinline ssize_t etr400_test_and_stop(struct etr *etr)
 {
 	ssize_t level = etr400_flush_running(etr), written;
-	size_t size = clamp_t(ssize_t, level, 0, TESTED_BYTES);
+	size_t size = clamp_t(ssize_t, level - etr->own->pos, 0, TESTED_BYTES);
 	size_t last = min_t(size_t, size, CS_MAX_WORD);
 	const u8 *bytes;
 
 	if (size)
 		memcpy(etr->copy, etr400_look(etr, level - size, level), size);
-	written = etr_stop(etr, etr->own);
+	written = etr400_stop(etr);
 	if (level < 0 || written < level)
 		return written;
 
@@ -91,7 +100,7 @@ static int etr400_flush(struct cs_sink *sink, bool stop)
 	if (!stop)
 		level = etr400_flush_running(etr);
 	else if (likely(!sink->stops_to_read || etr->failures == MAX_FAILURES))
-		level = etr_stop(etr, etr->own);
+		level = etr400_stop(etr);
 	else
 		level = etr400_test_and_stop(etr);
 
@@ -99,8 +108,17 @@ static int etr400_flush(struct cs_sink *sink, bool stop)
 		return level;
 	if (level < sink->consumed)
 		return -EIO;
-	sink->unread = round_down(level, CS_FRAME_SIZE) - sink->consumed;
+	etr->flushed_to = round_down(level, CS_FRAME_SIZE);
+	sink->unread = etr->flushed_to - sink->consumed;
 	return 0;
+}
+
+/* The window begins with a block, so that it shares no cache line with the bytes before it. */
+static int etr400_resume(struct cs_sink *sink)
+{
+	struct etr *etr = to_etr(sink);
+
+	return etr_start_at(etr, round_up(etr->flushed_to, CS_RING_BLOCK));
 }
 
 /*
@@ -110,10 +128,11 @@ static int etr400_flush(struct cs_sink *sink, bool stop)
 static ssize_t etr400_peek(struct cs_sink *sink, const u8 **bytes)
 {
 	struct etr *etr = to_etr(sink);
-	size_t size = etr_peek(etr, sink->running ? sizeof(etr->copy) : SIZE_MAX, bytes);
+	bool is_safe = !sink->running || etr->read < etr->own->pos;
+	size_t size = etr_peek(etr, is_safe ? SIZE_MAX : sizeof(etr->copy), bytes);
 	int err;
 
-	if (!sink->running)
+	if (is_safe)
 		return size;
 	*bytes = memcpy(etr->copy, *bytes, size);
 	/* The copy has to be complete before STS is read. Not modelled: a late load. */
@@ -124,8 +143,13 @@ static ssize_t etr400_peek(struct cs_sink *sink, const u8 **bytes)
 
 static void etr400_consume(struct cs_sink *sink, size_t size)
 {
-	etr_consume(to_etr(sink), size);
-	sink->consumed += size;
+	struct etr *etr = to_etr(sink);
+
+	etr_consume(etr, size);
+	/* After a resume, the next bytes are at the start of the window. */
+	if (etr->read == etr->flushed_to)
+		etr->read = max_t(size_t, etr->read, etr->own->pos);
+	sink->consumed = etr->read;
 }
 
 static ssize_t flush_test_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -148,6 +172,7 @@ const struct etr_kind etr400_kind = {
 		.alloc = etr_alloc,
 		.free = etr_free,
 		.start = etr_start,
+		.resume = etr400_resume,
 		.level = etr_level,
 		.flush = etr400_flush,
 		.peek = etr400_peek,

@@ -124,6 +124,7 @@ static ssize_t trbe_direct_start(struct cs_sink *sink, const struct cs_ring *rin
 	if (size < (long)PAGE_SIZE)
 		return 0;
 	*pos = start;
+	sink->consumed = 0;
 	err = trbe_enable(to_trbe(sink), ring->mapping,
 			  ring->mapping + PAGE_SIZE + (start & (ring->size - 1)), size);
 	return err ? err : size;
@@ -188,23 +189,42 @@ static int trbe_start(struct cs_sink *sink)
 	return trbe_enable(trbe, trbe->memory, trbe->memory + PAGE_SIZE, sink->capacity);
 }
 
+/* Return the bytes that are in memory. If the TRBE has stopped, trbe_stop() will tell those. */
+static size_t trbe_flush_running(struct cs_sink *sink)
+{
+	/* A TSB completes trace only where trace is prohibited. */
+	u64 trfcr = cs_prohibit_trace();
+	size_t level;
+
+	trbe_drain();
+	level = trbe_level(sink);
+	cs_set_trfcr(trfcr);
+	isb();
+	return level < to_trbe(sink)->size ? level : 0;
+}
+
 static int trbe_flush(struct cs_sink *sink, bool stop)
 {
 	unsigned long size;
-	int err = trbe_stop(sink, &size);
+	int err = 0;
 
-	sink->unread = size;
+	if (stop)
+		err = trbe_stop(sink, &size);
+	else
+		size = trbe_flush_running(sink);
+	sink->unread = size - min_t(size_t, size, sink->consumed);
 	return err;
 }
 
 static ssize_t trbe_peek(struct cs_sink *sink, const u8 **bytes)
 {
-	*bytes = to_trbe(sink)->window;
+	*bytes = to_trbe(sink)->window + sink->consumed;
 	return sink->unread;
 }
 
 static void trbe_consume(struct cs_sink *sink, size_t size)
 {
+	sink->consumed += size;
 }
 
 const struct cs_sink_ops trbe_ops = {

@@ -121,12 +121,12 @@ static void etm3_configure(struct cs_source *source, const struct cs_options *op
 	etm3_config(&to_etm3(source)->id, options, TASK_SIZE, config);
 }
 
-static bool etm3_has_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size,
-				struct cs_source *source)
+static bool etm3_has_overflowed(const struct cs_search *search, struct cs_source *source)
 {
 	const struct etm3 *etm = to_etm3(source);
 
-	return etm->overflowed || etm3_overflowed(&etm->id, etm->cr, ring, pos, size);
+	return etm->overflowed ||
+	       etm3_overflowed(&etm->id, etm->cr, search->ring, search->pos, search->size);
 }
 
 const struct cs_source_ops etm3_ops = {

@@ -16,6 +16,7 @@
 #include <linux/kernel.h>
 
 #include "lib/frames.h"
+#include "lib/simd.h"
 #include "sources/etm4-config.h"
 
 #define EXTENSION	0x00
@@ -27,8 +28,8 @@
 #define EACH_BYTE	0x0101010101010101ULL
 #define ODD_MASK	(EVEN_MASK << 8)
 
-/* An A-sync and the packets beside it lie within this of each of its zeros, padded or not. */
-#define REACH		(2UL * CS_FRAME_SIZE)
+/* An A-sync and a byte on either side lie within this of each of its zeros. */
+#define REACH		((unsigned long)CS_FRAME_SIZE)
 
 /* The functions that are not inlined take these fields singly, so that they stay in registers. */
 struct record {
@@ -36,15 +37,6 @@ struct record {
 	unsigned long pos;
 	unsigned long size;
 };
-
-/* Whether any byte of @frame is OVERFLOW. The frame's last byte counts too, harmlessly. */
-static inline bool etm4_is_suspect(struct cs_frame frame)
-{
-	struct cs_frame data = cs_frame_decode(frame);
-	u64 low = data.low ^ OVERFLOW * EACH_BYTE, high = data.high ^ OVERFLOW * EACH_BYTE;
-
-	return (((low - EACH_BYTE) & ~low) | ((high - EACH_BYTE) & ~high)) & 0x80 * EACH_BYTE;
-}
 
 static inline struct cs_frame etm4_frame_at(const struct record *record, unsigned long offset)
 {
@@ -197,17 +189,50 @@ static noinline bool etm4_ends_in_overflow(const struct cs_ring *ring, unsigned 
 	return etm4_overflow_is_behind(&walk);
 }
 
-/* Whether the frames within REACH of that at @offset may have an overflow, or lead to one. */
-static inline bool etm4_window_is_suspect(const struct record *record, unsigned long offset)
+/*
+ * Nearly every A-sync is a periodic one, which the bytes on either side give away. Whether that
+ * fails for the four @zeros, which have REACH of the tracer's bytes on either side.
+ */
+static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
 {
-	unsigned long to = min(offset + CS_FRAME_SIZE + REACH, record->size);
-	unsigned long from = offset - min(offset, REACH);
+	const u8 *end = zeros + sizeof(u32);
+	u64 next = get_unaligned_le64(end);
 
-	for (offset = from; offset < to; offset += CS_FRAME_SIZE)
-		if (etm4_is_suspect(etm4_frame_at(record, offset)))
+	end += next ? __ffs64(next) / 8 : 0;
+	return *end == SYNC_END &&
+	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
+		end[1] == EXTENSION || etm4_is_short_filler(end[1]));
+}
+
+/* The same for any A-sync that has a zero in the frame at @offset. */
+static __always_inline bool etm4_frame_is_suspect(const struct record *record, unsigned long offset)
+{
+	const struct cs_frame unknown = { OVERFLOW * EACH_BYTE, OVERFLOW * EACH_BYTE };
+	u8 bytes[5 * CS_FRAME_SIZE], *first = bytes + CS_FRAME_SIZE, *end = first;
+	bool ours = true;
+
+	if (!offset || offset + 2 * CS_FRAME_SIZE > record->size)
+		return true;
+	end = cs_unframe(etm4_frame_at(record, offset - CS_FRAME_SIZE), &ours, end);
+	end = cs_unframe(etm4_frame_at(record, offset), &ours, end);
+	end = cs_unframe(etm4_frame_at(record, offset + CS_FRAME_SIZE), &ours, end);
+	/* With more than a few IDs, or with padding, the A-sync may reach further. */
+	if (end - first < 3 * CS_FRAME_DATA - 2)
+		return true;
+	cs_frame_store(bytes, unknown);
+	cs_frame_store(end, unknown);
+	for (; first < end; first += sizeof(u64))
+		if (!(u32)get_unaligned_le64(first) && etm4_zeros_are_suspect(first))
 			return true;
-	return etm4_may_be_fillers(etm4_frame_at(record, from)) ||
-	       etm4_may_be_fillers(etm4_frame_at(record, to - CS_FRAME_SIZE));
+	return false;
+}
+
+/* Whether an A-sync that has a zero in the frame at @offset has an overflow beside it. */
+static noinline bool etm4_judge_frame(const struct cs_ring *ring, unsigned long pos,
+				      unsigned long size, unsigned long offset)
+{
+	return etm4_frame_is_suspect(&(struct record){ ring, pos, size }, offset) &&
+	       etm4_scan_syncs(ring, pos, size, offset, CS_FRAME_DATA + SYNC_ZEROS);
 }
 
 /* Whether the odd bytes one and two @steps from that at @offset are zero. */
@@ -228,11 +253,9 @@ static noinline bool etm4_follow_up(const struct cs_ring *ring, unsigned long po
 				    unsigned long size, unsigned long offset)
 {
 	const struct record *record = &(struct record){ ring, pos, size };
-	unsigned long frame = round_down(offset, CS_FRAME_SIZE);
 
 	return (etm4_has_zeros(record, offset, 2) || etm4_has_zeros(record, offset, -2)) &&
-	       etm4_window_is_suspect(record, frame) &&
-	       etm4_scan_syncs(ring, pos, size, frame, CS_FRAME_DATA + SYNC_ZEROS);
+	       etm4_judge_frame(ring, pos, size, round_down(offset, CS_FRAME_SIZE));
 }
 
 static __always_inline bool etm4_probe_byte(const struct record *record, const u8 *bytes,
@@ -312,18 +335,10 @@ static noinline bool etm4_follow_up_raw(const struct cs_ring *ring, unsigned lon
 					unsigned long size, unsigned long offset)
 {
 	unsigned long in_block = (pos + offset) % CS_RING_BLOCK;
-	const u8 *end = cs_ring_at(ring, pos + offset) + sizeof(u32);
-	u64 next;
 
-	/* Nearly every A-sync is a periodic one, which the bytes on either side give away. */
 	if (min(offset, in_block) >= REACH && offset + REACH <= size &&
-	    in_block + REACH <= CS_RING_BLOCK) {
-		next = get_unaligned_le64(end);
-		end += next ? __ffs64(next) / 8 : 0;
-		if (*end != SYNC_END || (!etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) &&
-					 end[1] != EXTENSION && !etm4_is_short_filler(end[1])))
-			return false;
-	}
+	    in_block + REACH <= CS_RING_BLOCK && !etm4_zeros_are_suspect(cs_ring_at(ring, pos + offset)))
+		return false;
 	return etm4_scan_syncs(ring, pos, size, offset + sizeof(u32), sizeof(u64));
 }
 
@@ -358,46 +373,56 @@ static const u8 *etm4_find_zeros(const u8 *bytes, const u8 *end)
 }
 
 /*
- * Without frames, an A-sync's zeros cover the first word of an aligned doubleword. The last
- * doubleword can reach past the record, but not past the record's block.
+ * Probe from @offset up to @to. Without frames, an A-sync's zeros cover the first word of an aligned
+ * doubleword. The last doubleword can reach past the record, but not past the record's block.
  */
-static noinline bool etm4_scan_raw(const struct cs_ring *ring, unsigned long pos,
-				   unsigned long size)
+static noinline bool etm4_probe_raw(const struct record *record, unsigned long offset,
+				    unsigned long to)
 {
-	unsigned long offset = -pos % sizeof(u64), span;
 	const u8 *bytes, *found;
+	unsigned long span;
 
-	while (offset + sizeof(u32) < size) {
-		bytes = cs_ring_at(ring, pos + offset);
-		span = round_up(size - offset - sizeof(u32), sizeof(u64));
-		span = cs_ring_span(pos + offset, span);
+	offset += -(record->pos + offset) % sizeof(u64);
+	while (offset < to) {
+		bytes = cs_ring_at(record->ring, record->pos + offset);
+		span = cs_ring_span(record->pos + offset, round_up(to - offset, sizeof(u64)));
 		found = etm4_find_zeros(bytes, bytes + span);
 		offset += found - bytes;
 		if (found == bytes + span)
 			continue;
-		if (etm4_follow_up_raw(ring, pos, size, offset))
+		if (etm4_follow_up_raw(record->ring, record->pos, record->size, offset))
 			return true;
 		offset += sizeof(u64);
 	}
-	return etm4_ends_in_overflow(ring, pos, size);
+	return false;
 }
 
-static bool etm4_scan_frames(struct record record)
+/* Probe from @offset up to @to. An A-sync can begin a frame earlier, and be probed there. */
+static __always_inline bool etm4_probe_frames(const struct record *record, unsigned long offset,
+					      unsigned long to)
 {
-	unsigned long end = etm4_find_end(&record), offset, n;
+	unsigned long n;
+
+	/* The first frame has the A-sync of the start, when the tracer was empty. */
+	for (offset = max(offset, 2 * REACH) - REACH; offset < to; offset += n) {
+		n = cs_ring_span(record->pos + offset, to - offset);
+		if (etm4_probe_span(record, offset, n))
+			return true;
+	}
+	return false;
+}
+
+static bool etm4_scan_frames(struct record record, unsigned long from)
+{
+	unsigned long end = etm4_find_end(&record);
 	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
 	const u8 *frame;
 
 	if (!end)
 		return false;
 	record.size = last + CS_FRAME_SIZE;
-
-	/* The first frame has the A-sync of the start, when the tracer was empty. */
-	for (offset = CS_FRAME_SIZE; offset < last; offset += n) {
-		n = cs_ring_span(record.pos + offset, last - offset);
-		if (etm4_probe_span(&record, offset, n))
-			return true;
-	}
+	if (etm4_probe_frames(&record, from, last))
+		return true;
 
 	frame = cs_ring_at(record.ring, record.pos + last);
 	end -= last;
@@ -409,9 +434,91 @@ static bool etm4_scan_frames(struct record record)
 }
 
 /* cs_source_ops::overflowed */
-bool etm4_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size)
+bool etm4_overflowed(const struct cs_search *search)
 {
-	if (ring->mode == CS_MODE_RAW)
-		return etm4_scan_raw(ring, pos, size);
-	return etm4_scan_frames((struct record){ ring, pos, size });
+	const struct record record = { search->ring, search->pos, search->size };
+
+	if (record.ring->mode != CS_MODE_RAW)
+		return etm4_scan_frames(record, search->from);
+	return (record.size > sizeof(u32) &&
+		etm4_probe_raw(&(struct record){ record.ring, record.pos, record.size },
+			       search->from, record.size - sizeof(u32))) ||
+	       etm4_ends_in_overflow(record.ring, record.pos, record.size);
+}
+
+/*
+ * More is to come, so an A-sync can be judged only if something follows that is no filler. Return
+ * the offset of the last such byte, or of its frame; or @from, if there is none after that.
+ */
+static unsigned long etm4_find_judged(const struct record *record, unsigned long from)
+{
+	unsigned long offset = record->size;
+	u8 byte;
+
+	while (offset > from && record->ring->mode == CS_MODE_RAW) {
+		byte = *(u8 *)cs_ring_at(record->ring, record->pos + --offset);
+		if (byte != EXTENSION && byte != SYNC_END && !etm4_may_end_overflow(byte))
+			break;
+	}
+	while (offset > from && record->ring->mode != CS_MODE_RAW)
+		if (!etm4_may_be_fillers(etm4_frame_at(record, offset -= CS_FRAME_SIZE)))
+			break;
+	return offset;
+}
+
+static noinline bool etm4_probe_part(const struct record *record, unsigned long from,
+				     unsigned long to)
+{
+	if (record->ring->mode == CS_MODE_RAW)
+		return etm4_probe_raw(record, from, to);
+	return etm4_probe_frames(record, from, to + CS_FRAME_SIZE);
+}
+
+/* Look at each frame's worth that has one of the @marks, in the group at @bytes and @offset. */
+static bool etm4_judge_marks(const struct record *record, const u8 *bytes, unsigned long offset,
+			     u64 marks)
+{
+	const struct cs_ring *ring = record->ring;
+	unsigned long pos = record->pos, size = record->size, n;
+
+	for (; marks; marks &= ~(0xfULL << n / 4)) {
+		n = __ffs64(marks) * 4;
+		if (ring->mode != CS_MODE_RAW) {
+			if (etm4_judge_frame(ring, pos, size, offset + n))
+				return true;
+			continue;
+		}
+		for (unsigned long at = n; at < n + CS_FRAME_SIZE; at += sizeof(u64))
+			if (!(u32)get_unaligned_le64(bytes + at) &&
+			    etm4_follow_up_raw(ring, pos, size, offset + at))
+				return true;
+	}
+	return false;
+}
+
+/* cs_source_ops::search */
+long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
+{
+	const struct record *record = &(struct record){ search->ring, search->pos, search->size };
+	unsigned long offset = search->from, to, size;
+	const u8 *bytes;
+	u64 marks = 0;
+
+	to = min(etm4_find_judged(record, offset), offset + limit);
+	size = -(record->pos + offset) % CS_SIMD_GROUP;
+	if (!simd || to - offset < size + CS_SIMD_GROUP)
+		return offset < to && etm4_probe_part(record, offset, to) ? -1 : (long)to;
+	if (size && etm4_probe_part(record, offset, offset + size))
+		return -1;
+
+	/* However it is framed, an A-sync also covers both odd bytes of a word. */
+	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size + CS_SIMD_GROUP) {
+		bytes = cs_ring_at(record->ring, record->pos + offset);
+		size = cs_ring_span(record->pos + offset, to - offset);
+		size = record->ring->mode == CS_MODE_RAW ? cs_simd_find_words(bytes, size, &marks) :
+							   cs_simd_find_pairs(bytes, size, &marks);
+		if (etm4_judge_marks(record, bytes + size, offset + size, marks))
+			return -1;
+	}
+	return offset;
 }

@@ -224,10 +224,9 @@ static void etm4_configure(struct cs_source *source, const struct cs_options *op
 	config->regs[ETM4_THROTTLE] = options->stall && to_etm4(source)->is_hip08;
 }
 
-static bool etm4_has_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size,
-				struct cs_source *source)
+static bool etm4_has_overflowed(const struct cs_search *search, struct cs_source *source)
 {
-	return etm4_overflowed(ring, pos, size);
+	return etm4_overflowed(search);
 }
 
 /*
@@ -246,5 +245,6 @@ const struct cs_source_ops etm4_ops = {
 	.pause = etm4_pause,
 	.stop = etm4_stop,
 	.overflowed = etm4_has_overflowed,
+	.search = etm4_search,
 	.end_mark = etm4_end_mark,
 };

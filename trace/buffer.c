@@ -170,11 +170,9 @@ void cs_buffer_destroy(struct cs_buffer *buffer)
 		irq_work_queue(&free_irq_work);
 }
 
-/* Wait until whoever freed the last buffer has left the module's code. Called at unload. */
+/* Wait until the last buffer has been freed. Called at unload. */
 void cs_buffer_exit(void)
 {
 	irq_work_sync(&free_irq_work);
 	flush_work(&free_work);
-	/* A task can be preempted just after its module_put(). */
-	synchronize_rcu_tasks();
 }

@@ -4,22 +4,9 @@
  * ends while others go on drains what the sink has so far, and the last to end stops the sink.
  *
  * Each function that takes a client runs on its tracer's CPU with interrupts off. Those that
- * other files call take the sink's lock, and the rest need it.
+ * other files call take the sink's lock unless they say otherwise, and the rest need it.
  */
-#include "device/cpu.h"
 #include "trace/client.h"
-
-/* A record is searched with interrupts off, so it is due at this size in any ring. */
-#define MAX_DUE		((unsigned long)SZ_1M)
-
-/* A per-CPU sink is looked at often, and to end its record disturbs no other CPU. */
-#define PERCPU_DUE	((unsigned long)SZ_64K)
-
-/* Near the end of a snapshot's ring, a record is due at this size. */
-#define MIN_DUE		((unsigned long)SZ_2K)
-
-/* A count moves only when a record ends. Restarting the tracer adds about 1% to this size. */
-#define COUNTED_DUE	SZ_4K
 
 /* A shorter record in place is moved up to the last one, to save the rest of a block. */
 #define MAX_MOVED	SZ_8K
@@ -27,20 +14,9 @@
 /* Drain all that has been sent so far, and leave the sink running. */
 static int cs_sink_collect(struct cs_sink *sink)
 {
-	bool hole;
-	int err;
-
 	if (sink->stops_to_read)
 		return cs_quiesce_now(sink);
-
-	err = cs_sink_drain(sink, false);
-	/* What a flush leaves upstream is no hole: it arrives later. */
-	hole = err && err != -ETIMEDOUT;
-	if (hole)
-		cs_sink_cut_all(sink, err);
-	if (hole || sink->consumed > sink->capacity / 2)
-		cs_quiesce_request(sink);
-	return err;
+	return cs_sink_after_drain(sink, cs_sink_drain(sink, false));
 }
 
 /*
@@ -67,23 +43,6 @@ static noinline int cs_client_purge(const struct cs_path *path, unsigned int fai
 	source->failed_on_path = failed_on_path;
 	source->failed_anywhere = failed_anywhere;
 	return 0;
-}
-
-/* Work out the budget for when @level bytes of the sink are in use. */
-static inline void cs_client_set_budget(struct cs_sink_client *client, struct cs_sink *sink,
-					size_t level)
-{
-	const struct cs_formatter *fmt = &client->fmt;
-	unsigned long used = fmt->size + level - sink->consumed, to_end = client->space.to_end;
-	unsigned long budget = min(sink->capacity / 4, sink->capacity - level);
-
-	/* With no room at all, haste saves nothing. Otherwise half is for the reader's time. */
-	if (fmt->room)
-		budget = min(budget, (fmt->room - min(used, fmt->room)) / 2);
-	if (unlikely(to_end))
-		budget = min(budget, max((to_end - min(used, to_end)) / 2, fmt->ring->size / 16));
-	/* A client that has come since the sink began to quiesce gets no interrupt. */
-	client->budget = sink->quiescing ? 0 : budget;
 }
 
 /* If other clients are running, they have been watching the level, and will until they end. */
@@ -120,14 +79,8 @@ static noinline int cs_client_begin_direct(struct cs_sink_client *client, struct
 
 	sink->direct_client = client;
 	client->fmt.start = pos;
-	/* The other half is for the time that the reader needs. */
-	client->budget = min_t(unsigned long, size / 2, MAX_DUE);
+	cs_client_set_window(client, size);
 	return 0;
-}
-
-static bool cs_client_is_direct(const struct cs_sink_client *client)
-{
-	return client->mode == CS_MODE_IN_PLACE || client->mode == CS_MODE_RAW;
 }
 
 /* Have the sink capture the path's tracer, which is idle, into the client's space. */
@@ -144,6 +97,12 @@ int cs_client_begin(struct cs_sink_client *client)
 	client->gaps = 0;
 	client->quiet = false;
 	client->was_late = false;
+	client->part = 0;
+	client->padding = 0;
+	client->searched = 0;
+	client->overflowed = false;
+	client->ends_after_steps = false;
+	client->is_due = false;
 
 	raw_spin_lock(&sink->csdev.lock);
 	if (unlikely(source->last_sink != sink || source->failed_anywhere != failed))
@@ -155,65 +114,6 @@ int cs_client_begin(struct cs_sink_client *client)
 	}
 	raw_spin_unlock(&sink->csdev.lock);
 	return err;
-}
-
-static bool cs_client_check_level(struct cs_sink_client *client, struct cs_sink *sink,
-				  bool is_empty)
-{
-	unsigned long room = client->fmt.room, to_end = client->space.to_end;
-	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), MAX_DUE);
-	size_t level, unread;
-
-	/* An ETR that writes in place has to stop to be measured. */
-	if (client->mode == CS_MODE_IN_PLACE || client->fmt.sealed)
-		return true;
-	if (sink->is_percpu)
-		due = min(due, PERCPU_DUE);
-	level = is_empty ? sink->consumed : sink->ops->level(sink);
-	if (client->mode == CS_MODE_RAW) {
-		client->budget = min((room - level) / 2, MAX_DUE);
-		return level > due;
-	}
-
-	if (client->mode == CS_MODE_COUNT)
-		due = COUNTED_DUE;
-	/* A record may run over a snapshot's end only from close by, so it ends well before. */
-	if (to_end)
-		due = clamp(to_end - min(to_end, max(to_end / 2, client->fmt.ring->size / 8)),
-			    MIN_DUE, due);
-	unread = level - sink->consumed;
-	if (unread >= sink->capacity / 8 || client->fmt.size + unread > due)
-		return true;
-	cs_client_set_budget(client, sink, level);
-	return false;
-}
-
-/*
- * Whether the record has to end now. If it does not, the client's budget is renewed.
- * If the sink has just been drained, and so @is_empty, it is not asked.
- */
-bool cs_client_is_due(struct cs_sink_client *client, bool is_empty)
-{
-	struct cs_sink *sink = client->path->sink;
-	bool due;
-
-	lockdep_assert_irqs_disabled();
-	if (READ_ONCE(sink->stops_to_read)) {
-		/*
-		 * In cs_quiesce_now(), the lock's holder waits for this CPU's interrupt. User code
-		 * can run before that comes, and must not in a record that a restart has ended.
-		 */
-		while (!raw_spin_trylock(&sink->csdev.lock)) {
-			if (cs_sink_is_quiescing(sink))
-				return READ_ONCE(client->was_late);
-			cs_yield();
-		}
-	} else {
-		raw_spin_lock(&sink->csdev.lock);
-	}
-	due = cs_client_check_level(client, sink, is_empty);
-	raw_spin_unlock(&sink->csdev.lock);
-	return due;
 }
 
 /* Make room in a sink that may be holding back the last bytes of the stopped tracer. */
@@ -239,13 +139,45 @@ static int cs_client_end_demux(struct cs_sink_client *client, struct cs_sink *si
 	return err;
 }
 
+/* Finish the search of the last part, which is as a closed record but for its last frame. */
+static noinline void cs_client_finish_part(struct cs_sink_client *client)
+{
+	const struct cs_formatter *fmt = &client->fmt;
+	struct cs_source *source = client->path->source;
+	const struct cs_search search = {
+		fmt->ring, fmt->start + client->part,
+		fmt->size - client->padding - client->part + CS_FRAME_SIZE, client->searched
+	};
+
+	client->overflowed |= source->ops->overflowed(&search, source);
+	client->part = fmt->size;
+	client->padding = 0;
+	client->searched = 0;
+}
+
+/* Stop the sink, which writes straight into the ring. The tracer is off. Needs the sink's lock. */
+void cs_client_stop_direct(struct cs_sink_client *client)
+{
+	struct cs_sink *sink = client->path->sink;
+	unsigned long size;
+
+	lockdep_assert_held(&sink->csdev.lock);
+	client->stop_err = sink->direct->stop(sink, &size);
+	sink->direct_client = NULL;
+	if (client->mode == CS_MODE_RAW)
+		size -= client->fmt.size;
+	else if (unlikely(client->fmt.size))
+		cs_client_finish_part(client);
+	cs_client_grow(client, size);
+}
+
 static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *sink)
 {
 	struct cs_formatter *fmt = &client->fmt;
 	unsigned long head = client->space.head;
-	int err = sink->direct->stop(sink, &fmt->size);
 
-	sink->direct_client = NULL;
+	if (likely(sink->direct_client == client))
+		cs_client_stop_direct(client);
 	if (fmt->start != head &&
 	    (client->mode == CS_MODE_RAW ? !fmt->size : fmt->size < MAX_MOVED)) {
 		cs_ring_move(fmt->ring, head, fmt->start, fmt->size);
@@ -253,7 +185,7 @@ static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *s
 	} else {
 		atomic64_add(fmt->size, &sink->stats.in_place);
 	}
-	return err;
+	return client->stop_err;
 }
 
 /* Close the record of a stopped tracer. @source_err is what stopping the tracer returned. */

@@ -29,13 +29,18 @@ static void cs_cpu_trace_arm_timer(struct cs_cpu_trace *trace, u64 ns)
 	hrtimer_start(&trace->timer, ns_to_ktime(ns), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
-/* The time until the budget may be used up. Bursts follow quiet spells, so no past rate counts. */
+/*
+ * The time until the budget may be used up. Bursts follow quiet spells, so a past rate can only
+ * shorten that.
+ */
 static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 {
 	const struct cs_path *path = trace->client.path;
 	u64 ns = div_u64((u64)trace->client.budget * NSEC_PER_USEC, cs_sink_rate(path->sink));
 	u64 least = MIN_PERIOD_NS;
 
+	if (path->has_steps)
+		ns = cs_sink_pace(path->sink, ns);
 	/* With no room, what matters is to notice when the reader has made some. */
 	if (unlikely(!trace->client.fmt.room))
 		ns = min_t(u64, ns, RETRY_NS);
@@ -254,7 +259,7 @@ static void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	struct cs_sink_stats *stats = &client->path->sink->stats;
 	struct cs_source *source = client->path->source;
 	struct cs_formatter *fmt = &client->fmt;
-	unsigned long kept;
+	struct cs_search search = { .ring = fmt->ring };
 	int err;
 
 	cs_cpu_trace_allow_pause(trace, false);
@@ -265,9 +270,12 @@ static void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	cs_client_end(client, err);
 	WRITE_ONCE(trace->state, CS_CPU_WAITING);
 
-	kept = client->mode == CS_MODE_COUNT ? 0 : min(fmt->size, fmt->ring->size);
-	if (!client->gaps &&
-	    source->ops->overflowed(fmt->ring, fmt->start + fmt->size - kept, kept, source)) {
+	if (client->mode != CS_MODE_COUNT)
+		search.size = min(fmt->size - client->part, fmt->ring->size);
+	search.pos = fmt->start + fmt->size - search.size;
+	/* Of a record that has lapped its ring, the bytes that were searched may be gone. */
+	search.from = fmt->size > fmt->ring->size ? 0 : client->searched;
+	if (!client->gaps && (client->overflowed || source->ops->overflowed(&search, source))) {
 		client->gaps |= BIT(CS_GAP_OVERFLOW);
 		cs_fault(&source->csdev,
 			 CS_FAULT(CS_OVERFLOW,
@@ -299,17 +307,20 @@ static void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	}
 }
 
-/* Pause the tracer, unless it is paused, while its sink restarts. The record stays open. */
-static noinline void cs_cpu_trace_quiesce(struct cs_cpu_trace *trace, struct cs_source *source)
+/* Pause the tracer for its sink's restart, unless it is paused. Returns whether it was on. */
+static bool cs_cpu_trace_hold_tracer(struct cs_cpu_trace *trace, struct cs_source *source)
 {
-	bool is_on;
-
 	cs_cpu_trace_allow_pause(trace, false);
-	is_on = !trace->paused && !trace->pause_err;
-	if (is_on)
-		source->ops->pause(source, true);
-	cs_quiesce_wait(&trace->client);
-	if (is_on)
+	if (trace->paused || trace->pause_err)
+		return false;
+	source->ops->pause(source, true);
+	return true;
+}
+
+static void cs_cpu_trace_release_tracer(struct cs_cpu_trace *trace, struct cs_source *source,
+					bool was_on)
+{
+	if (was_on)
 		trace->pause_err = source->ops->pause(source, false);
 	cs_cpu_trace_allow_pause(trace, !trace->pause_err);
 	cs_cpu_trace_follow_pause(trace);
@@ -317,16 +328,59 @@ static noinline void cs_cpu_trace_quiesce(struct cs_cpu_trace *trace, struct cs_
 	trace->period = U64_MAX;
 }
 
+/* Take part in the sink's quiesce. The record stays open. Returns whether the sink restarted. */
+static noinline bool cs_cpu_trace_quiesce(struct cs_cpu_trace *trace, struct cs_source *source,
+					  bool briefly)
+{
+	const struct cs_sink *sink = trace->client.path->sink;
+	unsigned int restarts = READ_ONCE(sink->restarts);
+	bool was_on = cs_cpu_trace_hold_tracer(trace, source);
+
+	cs_quiesce_wait(&trace->client, briefly);
+	cs_cpu_trace_release_tracer(trace, source, was_on);
+	return READ_ONCE(sink->restarts) != restarts;
+}
+
+/* Do all that the open record needs, but for steps and its end. Returns which of those it needs. */
+static enum cs_need cs_cpu_trace_look(struct cs_cpu_trace *trace)
+{
+	struct cs_sink_client *client = &trace->client;
+	struct cs_source *source = client->path->source;
+	enum cs_look look = CS_LOOK_PLAIN;
+	enum cs_need need;
+	bool was_on;
+
+	if (unlikely(cs_sink_is_quiescing(client->path->sink)))
+		look = cs_cpu_trace_quiesce(trace, source, false) ? CS_LOOK_AFTER_QUIESCE :
+								    CS_LOOK_AFTER_FAILED_QUIESCE;
+	need = READ_ONCE(trace->buffer->retired) ? CS_NEED_END : cs_client_look(client, look);
+
+	if (need == CS_NEED_QUIESCE) {
+		look = cs_cpu_trace_quiesce(trace, source, true) ? CS_LOOK_AFTER_OWN_QUIESCE :
+								   CS_LOOK_AFTER_FAILED_QUIESCE;
+		need = cs_client_look(client, look);
+	} else if (need == CS_NEED_RESTART) {
+		was_on = cs_cpu_trace_hold_tracer(trace, source);
+		need = cs_client_restart(client);
+		if (need != CS_NEED_END)
+			cs_cpu_trace_release_tracer(trace, source, was_on);
+	}
+	/* A tracer that has died sends nothing, so its record would never be due. */
+	if (READ_ONCE(trace->pause_err) ||
+	    (need == CS_NEED_NOTHING && look == CS_LOOK_PLAIN && source->ops->check(source)))
+		return CS_NEED_END;
+	return need;
+}
+
 /*
- * Do what the trace @data needs now: take part in a quiesce, end a record that is due, or try
- * again to begin one. From the timer or another interrupt, with no lock held.
+ * Do what the trace @data needs now: take part in a quiesce, flush, end a record that is due, or
+ * try again to begin one. From the timer or another interrupt, with no lock held.
  */
 void cs_cpu_trace_service(void *data)
 {
 	struct cs_cpu_trace *trace = data;
 	struct cs_sink_client *client = &trace->client;
-	struct cs_source *source;
-	bool is_empty = false;
+	enum cs_need need;
 
 	lockdep_assert_irqs_disabled();
 	if (!cs_cpu_trace_is_started(trace))
@@ -337,22 +391,37 @@ void cs_cpu_trace_service(void *data)
 		return;
 	}
 	if (trace->state == CS_CPU_TRACING) {
-		source = client->path->source;
-		if (unlikely(cs_sink_is_quiescing(client->path->sink))) {
-			/* Such a sink restarts whether or not all its tracers answer. */
-			is_empty = READ_ONCE(client->path->sink->stops_to_read);
-			cs_cpu_trace_quiesce(trace, source);
-		}
-		/* A tracer that has died sends nothing, so its record would never be due. */
-		if (!cs_client_is_due(client, is_empty) && !READ_ONCE(trace->buffer->retired) &&
-		    !READ_ONCE(trace->pause_err) && (is_empty || !source->ops->check(source))) {
+		need = cs_cpu_trace_look(trace);
+		if (need == CS_NEED_STEPS &&
+		    !(trace->output->defer_steps && trace->output->defer_steps()))
+			cs_steps_take(client, true, false);
+		if (need != CS_NEED_END) {
 			cs_cpu_trace_service_in(trace, cs_cpu_trace_deadline(trace));
 			return;
 		}
 		cs_cpu_trace_end_record(trace, true);
-		cs_quiesce_wait(client);
+		cs_quiesce_wait(client, false);
 	}
 	cs_cpu_trace_service_in(trace, cs_cpu_trace_begin_record(trace));
+}
+
+/*
+ * Take one step for @trace, in whatever state it is, and return whether it needs another.
+ * @simd allows vector instructions. From a task, with no lock held.
+ */
+bool cs_cpu_trace_step(struct cs_cpu_trace *trace, bool simd)
+{
+	struct cs_sink_client *client = &trace->client;
+
+	lockdep_assert_irqs_disabled();
+	if (trace->state != CS_CPU_TRACING || !client->path->has_steps)
+		return false;
+	if (cs_steps_take(client, false, simd))
+		return true;
+	client->is_due = client->ends_after_steps || client->overflowed;
+	if (client->is_due)
+		cs_cpu_trace_service(trace);
+	return false;
 }
 
 /* Go on with @trace, which is unwatched, and has been sending for @used nanoseconds. */

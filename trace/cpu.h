@@ -23,16 +23,18 @@ struct cs_record {
 };
 
 /**
- * struct cs_output_ops - where a consumer's records go; all required
+ * struct cs_output_ops - where a consumer's records go; the first two are required
  * @begin: open a record: fill in @space, and return the buffer that the space lies in.
  *	Returns NULL, opening nothing, if there is no buffer yet or the record has to wait.
  * @end: close the record. Returns false if the reader cannot be told of it, so that it is lost.
+ * @defer_steps: have the current task call cs_cpu_trace_step() soon, or else return false
  *
- * Both run on the traced CPU, with interrupts off and none of the driver's locks held.
+ * All run on the traced CPU, with interrupts off and none of the driver's locks held.
  */
 struct cs_output_ops {
 	struct cs_buffer *(*begin)(struct cs_cpu_trace *trace, struct cs_space *space);
 	bool (*end)(struct cs_cpu_trace *trace, const struct cs_record *record);
+	bool (*defer_steps)(void);
 };
 
 /*
@@ -118,6 +120,7 @@ void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace);
 void cs_cpu_trace_watch(struct cs_cpu_trace *trace, u64 used);
 void cs_cpu_trace_unwatch(struct cs_cpu_trace *trace);
 void cs_cpu_trace_service(void *data);
+bool cs_cpu_trace_step(struct cs_cpu_trace *trace, bool simd);
 void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle);
 void cs_cpu_trace_wake(struct cs_cpu_trace *trace);
 void cs_cpu_trace_give_up(struct cs_cpu_trace *trace, int err);

@@ -53,9 +53,11 @@ static void cs_quiesce_release(struct cs_sink *sink)
 	smp_store_release(&sink->quiescing, false);
 }
 
-static int cs_quiesce_restart(struct cs_sink *sink)
+/* If @later, which needs every tracer to be quiet, the bytes may be left as the backlog. */
+static int cs_quiesce_restart(struct cs_sink *sink, bool later)
 {
-	int err = cs_sink_drain(sink, true), start_err = cs_sink_start(sink);
+	int err = later ? cs_sink_flush(sink, true) : cs_sink_drain(sink, true);
+	int start_err = cs_sink_resume(sink);
 	struct cs_sink_client *client;
 
 	if (start_err)
@@ -69,11 +71,12 @@ static int cs_quiesce_restart(struct cs_sink *sink)
 		client->was_full = client->fmt.dropped;
 		cs_formatter_seal(&client->fmt);
 	}
+	WRITE_ONCE(sink->restarts, sink->restarts + 1);
 	cs_quiesce_release(sink);
 	return err;
 }
 
-/* Ask the tracers of @sink to pause. This CPU's own is off, or no client yet. */
+/* Ask the other CPUs' tracers of @sink to pause. */
 void cs_quiesce_request(struct cs_sink *sink)
 {
 	struct cs_sink_client *client;
@@ -84,8 +87,22 @@ void cs_quiesce_request(struct cs_sink *sink)
 	/* Pairs with cs_quiesce_wait(): a CPU that is about to resume stays, or is interrupted. */
 	smp_store_mb(sink->quiescing, true);
 	for_each_cs_client(client, sink)
-		if (!READ_ONCE(client->quiet))
+		if (!READ_ONCE(client->quiet) && client->path->source->cpu != smp_processor_id())
 			smp_call_function_single_async(client->path->source->cpu, &client->csd);
+}
+
+/* A drain that left @sink running has returned @err. Have the sink restarted if it needs that. */
+int cs_sink_after_drain(struct cs_sink *sink, int err)
+{
+	/* What a flush leaves upstream is no hole: it arrives later. */
+	bool hole = err && err != -ETIMEDOUT;
+
+	lockdep_assert_held(&sink->csdev.lock);
+	if (hole)
+		cs_sink_cut_all(sink, err);
+	if (hole || sink->consumed > sink->capacity / 2)
+		cs_quiesce_request(sink);
+	return err;
 }
 
 /* A client of @sink, which is quiescing, has become quiet or has left. It may be the last. */
@@ -95,7 +112,7 @@ void cs_quiesce_try_finish(struct cs_sink *sink)
 	if (!sink->demux.nr_formatters)
 		cs_quiesce_release(sink);
 	else if (cs_quiesce_all_quiet(sink))
-		cs_quiesce_restart(sink);
+		cs_quiesce_restart(sink, sink->stops_to_read && sink->ops->resume);
 }
 
 /* Quiesce, drain and restart @sink before returning, with or without every tracer's answer. */
@@ -106,7 +123,7 @@ int cs_quiesce_now(struct cs_sink *sink)
 		cs_yield();
 		udelay(1);
 	}
-	return cs_quiesce_restart(sink);
+	return cs_quiesce_restart(sink, false);
 }
 
 /*
@@ -125,9 +142,10 @@ void cs_quiesce_judge_late(struct cs_sink_client *client)
 
 /*
  * If the sink of @client is quiescing, wait until it runs again. The tracer is paused, or its
- * record has ended. From an interrupt, with no lock held: other CPUs may need any to get here.
+ * record has ended. With no lock held: other CPUs may need any to get here. A CPU that has asked
+ * only for the sake of steps waits @briefly.
  */
-void cs_quiesce_wait(struct cs_sink_client *client)
+void cs_quiesce_wait(struct cs_sink_client *client, bool briefly)
 {
 	struct cs_sink *sink = client->path->sink;
 	bool timed_out;
@@ -138,7 +156,7 @@ void cs_quiesce_wait(struct cs_sink_client *client)
 		/* The pause has to reach the tracer before another CPU's flush does. */
 		mb();
 		WRITE_ONCE(client->quiet, true);
-		deadline = local_clock() + PATIENT_WAIT_NS;
+		deadline = local_clock() + (briefly ? BRIEF_WAIT_US * NSEC_PER_USEC : PATIENT_WAIT_NS);
 		raw_spin_lock(&sink->csdev.lock);
 		if (sink->quiescing)
 			cs_quiesce_try_finish(sink);

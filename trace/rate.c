@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How fast trace can reach a sink. Each function runs in any context, and needs no lock. */
+/*
+ * How fast trace can reach a sink, which decides how long the sink may be left alone; and how fast
+ * it does, which decides how much is done at a time. Any context, and no lock unless it is said.
+ */
 #include <linux/module.h>
+#include <linux/sched/clock.h>
 
 #include "trace/rate.h"
 
@@ -11,7 +15,23 @@
 #define MAX_DOUBLINGS		4U
 
 /* 32-bit cores send less, and at the higher rate would do little but poll their small sinks. */
-static unsigned int trace_rate = IS_ENABLED(CONFIG_64BIT) ? 1000 : 200;
+#define DEFAULT_RATE		(IS_ENABLED(CONFIG_64BIT) ? 1000 : 200)
+
+/* The bytes between two flushes. A TRBE is flushed cheaply, and disturbs no other CPU. */
+#define QUANTUM			(SZ_64K + SZ_32K)
+#define PERCPU_QUANTUM		SZ_32K
+
+/* To split a byte out of its frame costs so many times as much as to copy it. */
+#define SPLIT_COST		5
+
+/* However fast trace comes, smaller quanta are not worth more interrupts than this. */
+#define MIN_PACE_NS		(100 * NSEC_PER_USEC)
+#define MAX_PACE_NS		(10 * NSEC_PER_MSEC)
+
+/* Over less time, the FIFOs on the way would show as a rate. */
+#define MIN_SAMPLE_NS		(50 * NSEC_PER_USEC)
+
+static unsigned int trace_rate = DEFAULT_RATE;
 
 /* Counts the writes to trace_rate, each of which makes the sinks forget their wraps. */
 static unsigned int rate_serial;
@@ -29,8 +49,9 @@ MODULE_PARM_DESC(trace_rate, "The most trace that can reach a sink, in MB/s (1 t
 
 static unsigned int cs_sink_doublings(const struct cs_sink *sink)
 {
-	return READ_ONCE(sink->rate_serial) == READ_ONCE(rate_serial) ? READ_ONCE(sink->doublings) :
-									0;
+	if (READ_ONCE(sink->rate.serial) != READ_ONCE(rate_serial))
+		return 0;
+	return READ_ONCE(sink->rate.doublings);
 }
 
 /* Return the most trace that can reach @sink, in MB/s. */
@@ -40,9 +61,53 @@ unsigned int cs_sink_rate(const struct cs_sink *sink)
 					 cs_sink_doublings(sink));
 }
 
-/* Double the rate of @sink, which has filled before it was drained. */
+/* Double the rate of @sink, which has filled before it was drained, or may come to. */
 void cs_sink_raise_rate(struct cs_sink *sink)
 {
-	WRITE_ONCE(sink->doublings, min(cs_sink_doublings(sink) + 1, MAX_DOUBLINGS));
-	WRITE_ONCE(sink->rate_serial, READ_ONCE(rate_serial));
+	WRITE_ONCE(sink->rate.doublings, min(cs_sink_doublings(sink) + 1, MAX_DOUBLINGS));
+	WRITE_ONCE(sink->rate.serial, READ_ONCE(rate_serial));
+}
+
+/* Return the bytes that @sink should take between two flushes. */
+unsigned long cs_sink_quantum(const struct cs_sink *sink)
+{
+	unsigned int quantum = READ_ONCE(sink->rate.quantum) ?: QUANTUM;
+
+	return min_t(size_t, sink->is_percpu ? PERCPU_QUANTUM : quantum, sink->capacity / 16);
+}
+
+static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
+{
+	struct cs_sink_rate *rate = &sink->rate;
+	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace;
+
+	rate->split = sink->demux.nr_split;
+	if (bytes)
+		WRITE_ONCE(rate->quantum,
+			   div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split));
+	pace = rate->recent ? cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent : MAX_PACE_NS;
+	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max_t(unsigned long, pace, MIN_PACE_NS) : 0);
+	WRITE_ONCE(rate->pace_until, jiffies + HZ / 10);
+}
+
+/* Measure the rate of @sink, which has @fresh bytes that are not flushed. Needs its lock. */
+void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
+{
+	struct cs_sink_rate *rate = &sink->rate;
+	long bytes = max_t(long, rate->flushed + fresh - rate->seen, 0);
+	s64 ns = local_clock() - rate->looked_at;
+	unsigned int measured;
+
+	lockdep_assert_held(&sink->csdev.lock);
+	if (ns < (s64)MIN_SAMPLE_NS)
+		return;
+	rate->looked_at += ns;
+	rate->seen = rate->flushed + fresh;
+	measured = min_t(u64, div64_u64((u64)bytes * NSEC_PER_USEC, ns), cs_sink_rate(sink));
+
+	/* Any other value of the parameter is somebody's choice, which only a wrap overrules. */
+	if (measured > cs_sink_rate(sink) / 2 && READ_ONCE(trace_rate) == DEFAULT_RATE)
+		cs_sink_raise_rate(sink);
+	rate->recent = max(measured, rate->recent / 2);
+	cs_sink_set_pace(sink, bytes);
 }

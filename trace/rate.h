@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How fast trace can reach a sink. */
+/* How fast trace can reach a sink, and how fast it does. */
 #ifndef CS_TRACE_RATE_H
 #define CS_TRACE_RATE_H
 
@@ -7,5 +7,17 @@
 
 unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
+void cs_sink_note_rate(struct cs_sink *sink, size_t fresh);
+unsigned long cs_sink_quantum(const struct cs_sink *sink);
+
+/* Return @ns, or the time that a quantum takes to come if that is less. Any context, no lock. */
+static inline u64 cs_sink_pace(const struct cs_sink *sink, u64 ns)
+{
+	unsigned int pace = READ_ONCE(sink->rate.pace);
+
+	if (unlikely(pace) && time_is_after_jiffies(READ_ONCE(sink->rate.pace_until)))
+		return min_t(u64, ns, pace);
+	return ns;
+}
 
 #endif

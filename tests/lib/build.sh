@@ -20,7 +20,7 @@ make_unit() {
 	for shift in 12 14; do
 		gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all \
 			-fno-strict-aliasing -no-pie -D_GNU_SOURCE -DPAGE_SHIFT="$shift" -I . -I "$top" \
-			-include "$top/tests/unit/kernel.h" -o "unit-$shift" \
+			-include "$top/tests/unit/kernel.h" -include "$top/tests/unit/simd.h" -o "unit-$shift" \
 			"$top"/tests/unit/*.c "${pure_sources[@]/#/$top/}" -lopencsd_c_api -lopencsd
 	done
 }
@@ -32,7 +32,7 @@ need_unit() {
 
 # The state machines, with empty files in place of the kernel's headers. ASan cannot follow coroutines.
 make_states() {
-	local sources=("$top"/{tests/states/*.c,trace/{client,cpu,drain,quiesce,rate}.c,path/path.c,lib/{demux,formatter,ring}.c})
+	local sources=("$top"/{tests/states/*.c,trace/{client,cpu,drain,look,quiesce,rate,steps}.c,path/path.c,lib/{demux,formatter,ring}.c})
 
 	mkdir asm linux linux/sched trace
 	cat "${sources[@]}" "$top"/{trace,path,device,lib}/*.h |
@@ -77,8 +77,8 @@ make_guest_tools() {
 	local source
 
 	for source in "$top"/tests/tools/*.c; do
-		[[ $1 != arm-* || $source != */kvm-guest.c ]] || continue
-		"$1" -O1 -static "${strict[@]}" -o "$(basename "$source" .c)" "$source"
+		[[ $1 != arm-* || $source != */@(kvm-guest|simd).c ]] || continue
+		"$1" -O1 -static "${strict[@]}" -I "$top" -o "$(basename "$source" .c)" "$source"
 	done
 	"$1" -O1 -static "${strict[@]}" -o stress "$top"/tests/stress/*.c
 }
@@ -86,7 +86,7 @@ make_guest_tools() {
 need_guest_tools() {
 	need_compiler
 	guest_tools=$(cached guest-tools "the tests' tools" \
-		"$tools $(digest tests/{tools,stress,workloads/workload.h})" make_guest_tools "${cross}gcc")
+		"$tools $(digest tests/{tools,stress,workloads/workload.h,unit/simd.h} lib/simd.h)" make_guest_tools "${cross}gcc")
 }
 
 make_captures() {

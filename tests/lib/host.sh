@@ -146,13 +146,18 @@ figure() {
 count_instructions() {
 	local entries=(etm_event_add etm_event_del)
 
-	[[ $driver == mainline ]] || entries=(cs_event_add cs_event_del cs_cpu_trace_timer cs_cpu_trace_service)
+	[[ $driver == mainline ]] || entries=(cs_event_add cs_event_del cs_cpu_trace_timer cs_cpu_trace_service cs_work_run)
 	[[ $main_sink != trbe ]] || entries+=("$(awk '$3 ~ /trbe_(irq_handler|interrupt)$/ { print $3 }' ../symbols)")
 	"$profile" "$@" run.rec ../symbols "${entries[@]}" |
-		sed -E 's/^(etm|cs)_event_//; s/^cs_cpu_trace_//; s/^\w*trbe\w*/interrupt/' >counts
+		sed -E 's/^(etm|cs)_event_//; s/^cs_cpu_trace_//; s/^cs_work_run/work/; s/^\w*trbe\w*/interrupt/' >counts
 	load counts
 	# shellcheck disable=SC2034,SC2154 # from load, and for the caller
-	in_driver=$((add_total + del_total + ${timer_total-0} + ${service_total-0} + ${interrupt_total-0}))
+	in_driver=$((add_total + del_total + ${timer_total-0} + ${service_total-0} + ${work_total-0} + ${interrupt_total-0}))
+}
+
+# note_hottest PARTS: after count_instructions --hottest, note where most went, for each of so many parts.
+note_hottest() {
+	note "$(awk -v parts="$1" 'sub(/^hottest\./, "") && n++ < 24 { printf "%s %.3g, ", $1, $2 / parts }' counts)"
 }
 
 # symbol FILE NAME: print its address and size as exact wants a range.

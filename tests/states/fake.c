@@ -53,7 +53,7 @@ static int sink_start(struct cs_sink *sink)
 {
 	struct fake_sink *fake = locked_sink(sink);
 
-	CHECK(!fake->capturing && !sink->unread);
+	CHECK(!fake->capturing && !sink->unread && !sink->backlog);
 	if (fails(fake))
 		return -ETIMEDOUT;
 	fake->capturing = true;
@@ -61,6 +61,17 @@ static int sink_start(struct cs_sink *sink)
 	fake->level = 0;
 	fake->read = 0;
 	fake->starts++;
+	return 0;
+}
+
+static int sink_resume(struct cs_sink *sink)
+{
+	struct fake_sink *fake = locked_sink(sink);
+
+	CHECK(!fake->capturing && fake->kind == RESUMES && fake->level <= SINK_SIZE / 2);
+	if (fails(fake))
+		return -ETIMEDOUT;
+	fake->capturing = true;
 	return 0;
 }
 
@@ -77,7 +88,7 @@ static int sink_flush(struct cs_sink *sink, bool stop)
 	struct fake_sink *fake = locked_sink(sink);
 	int err = fails(fake) ? -ETIMEDOUT : 0;
 
-	CHECK(fake->capturing && !sink->unread && (stop || fake->kind != STOPS_TO_READ));
+	CHECK(fake->capturing && !sink->unread && !sink->backlog && (stop || !sink->stops_to_read));
 	if (fake->kind == FIFO && fake->level && !fake->wrapped && !below(3))
 		err = -EAGAIN;
 	if (!err)
@@ -109,12 +120,21 @@ static void sink_consume(struct cs_sink *sink, size_t size)
 		memmove(fake->memory, fake->memory + size, fake->level);
 	} else {
 		fake->read += size;
-		sink->consumed = fake->kind == CIRCULAR ? fake->read : 0;
+		sink->consumed = fake->kind == STOPS_TO_READ ? 0 : fake->read;
 	}
 }
 
 static const struct cs_sink_ops sink_ops = {
 	.start = sink_start,
+	.level = sink_level,
+	.flush = sink_flush,
+	.peek = sink_peek,
+	.consume = sink_consume,
+};
+
+static const struct cs_sink_ops resuming_ops = {
+	.start = sink_start,
+	.resume = sink_resume,
 	.level = sink_level,
 	.flush = sink_flush,
 	.peek = sink_peek,
@@ -139,9 +159,9 @@ void fake_sink_init(struct fake_sink *fake, enum sink_kind kind, unsigned int fa
 	fake->fault_odds = fault_odds;
 	fake->link.claimed = true;
 	fake->sink.csdev.claimed = true;
-	fake->sink.ops = &sink_ops;
+	fake->sink.ops = kind == RESUMES ? &resuming_ops : &sink_ops;
 	fake->sink.capacity = SINK_SIZE;
-	fake->sink.stops_to_read = kind == STOPS_TO_READ;
+	fake->sink.stops_to_read = kind >= STOPS_TO_READ;
 	cs_demux_init(&fake->sink.demux);
 }
 
@@ -182,6 +202,7 @@ static int source_start(struct cs_source *source, const struct cs_config *config
 	if (fails(fake->sink))
 		return -ETIMEDOUT;
 	fake->started = true;
+	fake->searched = 0;
 	fake->on = !paused;
 	return 0;
 }
@@ -206,10 +227,21 @@ static int source_stop(struct cs_source *source, struct cs_filters *filters)
 	return fails(fake->sink) ? -ETIMEDOUT : 0;
 }
 
-static bool source_overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size,
-			      struct cs_source *source)
+static bool source_overflowed(const struct cs_search *search, struct cs_source *source)
 {
+	CHECK(search->from == local_source(source)->searched && search->from <= search->size);
 	return false;
+}
+
+static struct fake_source *sources[NR_CPUS];
+
+static long source_search(const struct cs_search *search, unsigned long limit, bool simd)
+{
+	struct fake_source *fake = sources[this_cpu];
+
+	CHECK(fake->started && search->from == fake->searched && search->from < search->size);
+	fake->searched = min(search->from + limit, search->size);
+	return fake->searched;
 }
 
 static const struct cs_source_ops source_ops = {
@@ -218,6 +250,7 @@ static const struct cs_source_ops source_ops = {
 	.pause = source_pause,
 	.stop = source_stop,
 	.overflowed = source_overflowed,
+	.search = source_search,
 };
 
 struct cs_path *fake_source_init(struct fake_source *fake, unsigned int cpu, struct fake_sink *sink)
@@ -225,12 +258,14 @@ struct cs_path *fake_source_init(struct fake_source *fake, unsigned int cpu, str
 	struct cs_path *path = calloc(1, sizeof(*path) + sizeof(*path->nodes));
 
 	memset(fake, 0, sizeof(*fake));
+	sources[cpu] = fake;
 	fake->sink = sink;
 	fake->source.ops = &source_ops;
 	fake->source.cpu = cpu;
 	fake->source.trace_id = cs_trace_id(cpu);
 	path->source = &fake->source;
 	path->sink = &sink->sink;
+	path->has_steps = sink->kind != STOPS_TO_READ && below(4);
 	path->nr_nodes = 1;
 	path->nodes[0] = (struct cs_path_node){
 		&sink->link, link_set_ports, &sink->link.port_paths[cpu], BIT(cpu)

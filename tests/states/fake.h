@@ -8,7 +8,7 @@
 #define SINK_SIZE	0x10000
 #define MAX_RECORD	0x40000
 
-enum sink_kind { FIFO, CIRCULAR, STOPS_TO_READ, NR_SINK_KINDS };
+enum sink_kind { FIFO, CIRCULAR, STOPS_TO_READ, RESUMES, NR_SINK_KINDS };
 
 /* A sink, with the link before it. Frames wait in the link's FIFO until they trickle on. */
 struct fake_sink {
@@ -27,6 +27,7 @@ struct fake_source {
 	struct fake_sink *sink;
 	bool started, on;
 	size_t nr_sent;			/* in the open record */
+	unsigned long searched;		/* the same */
 	u8 sent[MAX_RECORD];
 };
 

@@ -19,9 +19,12 @@
 #define NSEC_PER_USEC		1000UL
 #define NSEC_PER_MSEC		1000000UL
 #define TICK_NSEC		(4 * NSEC_PER_MSEC)
+#define HZ			250
 #define SZ_2K			0x800
 #define SZ_4K			0x1000
 #define SZ_8K			0x2000
+#define SZ_16K			0x4000
+#define SZ_32K			0x8000
 #define SZ_64K			0x10000
 #define SZ_1M			0x100000
 
@@ -30,9 +33,9 @@
 #define __printf(...)
 #define IS_ENABLED(option)	1
 #define __fls(word)		(63 - __builtin_clzl(word))
-#define max(a, b)		((a) > (b) ? (a) : (b))
 #define clamp(x, low, high)	min(max(x, low), high)
 #define div_u64(a, b)		((a) / (b))
+#define div64_u64		div_u64
 #define container_of(at, type, member)	((type *)((char *)(at) - __builtin_offsetof(type, member)))
 #define for_each_set_bit(i, word, count)	for (i = 0; i < count; i++) if (*(word) >> i & 1)
 
@@ -46,6 +49,7 @@
 #define smp_load_acquire(at)	(*(at))
 #define smp_store_release(at, value)	(*(at) = (value))
 
+typedef int64_t s64;
 typedef int atomic_t;
 typedef int64_t atomic64_t;
 #define atomic_read(at)		(*(at))
@@ -90,6 +94,7 @@ extern u64 now;
 #define local_clock()		now
 #define jiffies			(now / TICK_NSEC)
 #define time_is_before_jiffies(time)	((time) < jiffies)
+#define time_is_after_jiffies(time)	((time) > jiffies)
 #define udelay(us)		cpu_relax()
 void cpu_relax(void);
 void run_cpus(void (*body)(void));

@@ -25,13 +25,14 @@ static struct consumer {
 	struct cs_buffer *buffer;
 	unsigned long head;
 	bool has_buffer, record_is_open;
+	bool has_work;		/* its task is to take steps */
 	bool in_gap;		/* a record was flagged, and no trace has come since */
 	bool owes_flag;		/* code has run that no record will hold */
 	void *pages[RING_PAGES];
 } consumers[NR_CPUS];
 
 static struct fake_sink shared, own;
-static unsigned long seed, nr_records, nr_gaps, nr_restarts, seen[NR_STATES];
+static unsigned long seed, nr_records, nr_gaps, nr_restarts, nr_steps, seen[NR_STATES];
 
 void check_failed(const char *file, int line, const char *condition)
 {
@@ -81,7 +82,15 @@ static bool output_end(struct cs_cpu_trace *trace, const struct cs_record *recor
 	return true;
 }
 
-static const struct cs_output_ops output_ops = { output_begin, output_end };
+static bool defer_steps(void)
+{
+	if (!below(4))
+		return false;
+	consumers[this_cpu].has_work = true;
+	return true;
+}
+
+static const struct cs_output_ops output_ops = { output_begin, output_end, defer_steps };
 
 /* What each state promises of the hardware and of the consumer. */
 static void check_state(struct consumer *me)
@@ -185,6 +194,12 @@ static void run_cpu(void)
 		check_state(me);
 		/* No user code runs in a record that a restart has ended. */
 		CHECK(me->trace.state != CS_CPU_TRACING || !me->trace.client.was_late);
+		/* A task can be kept from its work for long. */
+		if (me->has_work && !below(me->path->traces_kernel ? 100 : 10)) {
+			nr_steps += me->source.sink == &shared && shared.sink.backlog;
+			me->has_work = cs_cpu_trace_step(&me->trace, false);
+			continue;
+		}
 		run_user_code(me);
 		cpu_relax();
 		shared.link.claimed |= !below(4000);
@@ -197,6 +212,7 @@ static void run_cpu(void)
 static void check_idle(const struct fake_sink *fake)
 {
 	CHECK(!fake->ports && !fake->capturing && !fake->sink.csdev.paths_into);
+	CHECK(!fake->sink.backlog);
 	CHECK(!fake->sink.quiescing && !fake->sink.running && !fake->sink.demux.nr_formatters);
 }
 
@@ -234,19 +250,22 @@ static void run_round(enum sink_kind kind, bool faults)
 
 int main(int argc, char **argv)
 {
-	static const char *const kinds[NR_SINK_KINDS] = { "fifo", "circular", "stops-to-read" };
+	static const char *const kinds[NR_SINK_KINDS] = {
+		"fifo", "circular", "stops-to-read", "resumes"
+	};
 	enum sink_kind kind = 0;
 
 	while (argc == 5 && kind < NR_SINK_KINDS && strcmp(argv[1], kinds[kind]))
 		kind++;
 	if (argc != 5 || kind == NR_SINK_KINDS)
-		errx(2, "usage: states fifo|circular|stops-to-read FAULTS FIRST_SEED ROUNDS");
+		errx(2, "usage: states fifo|circular|stops-to-read|resumes FAULTS FIRST_SEED ROUNDS");
 	seed = strtoul(argv[3], NULL, 0);
 	for (long rounds = atol(argv[4]); rounds > 0; rounds--, seed++)
 		run_round(kind, atoi(argv[2]));
 
 	for (int state = 0; state < NR_STATES; state++)
 		CHECK(seen[state]);
-	printf("records %lu\ngaps %lu\nrestarts %lu\n", nr_records, nr_gaps, nr_restarts);
+	printf("records %lu\ngaps %lu\nrestarts %lu\nsteps %lu\n", nr_records, nr_gaps, nr_restarts,
+	       nr_steps);
 	return 0;
 }

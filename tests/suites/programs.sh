@@ -37,6 +37,7 @@ host_slowdown() {
 	all=$thread_all
 	count_instructions --hottest --thread "$(<tid)"
 	compare perf --count
+	note_hottest "$aux_bytes"
 	figure "slowdown-percent.$1" "$(percent $((thread_all - all)) "$all")"
 	figure "kept-percent.$1" "$(percent "$(decoded_by_perf perf)" "$instructions_executed")"
 }

@@ -38,5 +38,6 @@ host_instructions() {
 		compare perf --count
 		figure slice.bytes.crowd $((aux_bytes / add_calls))
 	fi
+	note_hottest "$add_calls"
 	figure "slice.instructions.$1" $((in_driver / add_calls))
 }

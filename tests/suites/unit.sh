@@ -10,12 +10,13 @@ host_property() {
 }
 
 # A CPU's states, the sharing of a sink and the quiesce protocol, with and without faults.
-variants_states=({fifo,circular,stops-to-read},{0,1})
+variants_states=({fifo,circular,stops-to-read,resumes},{0,1})
 host_states() {
 	need_states
 	"$states" "${1%,*}" "${1#*,}" "${SEED-1}" 20 >figures
 	load figures
 	holds 'records > 1000' "(gaps > 0) == ${1#*,}"
+	[[ $1 == stops-to-read,* ]] || holds 'steps > 100'
 	[[ $1 == fifo,0 ]] || holds 'restarts > 10'
 }
 

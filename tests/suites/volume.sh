@@ -27,6 +27,7 @@ host_busy() {
 
 	count_instructions --hottest
 	compare perf --count
+	note_hottest "$aux_bytes"
 	figure "masked.$name" "$masked_longest"
 	figure "per-byte.$name" "$(ratio "$in_driver" "$aux_bytes")"
 	[[ $board == juno-r1 ]] || figure "kept-percent.$name" "$(kept)"

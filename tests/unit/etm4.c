@@ -159,7 +159,7 @@ static void send_noise(struct bytes *trace)
 {
 	static const u8 address[] = { 0x9a, 0x00, 0x05, 0x40, 0x00 };
 
-	for (unsigned long n = 1 + below(1 + below(400)); n; n--) {
+	for (unsigned long n = 1 + below(1 + below(1500)); n; n--) {
 		append(trace, address, below(20) ? 0 : sizeof(address));
 		append(trace, &(u8){ 0xc0 + below(64) }, 1);
 	}
@@ -209,13 +209,32 @@ static void send_fillers(struct bytes *trace)
 	}
 }
 
+/* Search the record's first bytes in steps, as they come; and then what remains. */
+static bool overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size)
+{
+	unsigned long unit = ring->mode == CS_MODE_RAW ? 1 : CS_FRAME_SIZE;
+	struct cs_search search = { ring, pos, 0, 0 };
+	long end;
+
+	while (below(30)) {
+		search.size += unit * below(1 + below((size - search.size) / unit + 1));
+		end = etm4_search(&search, CS_FRAME_SIZE * (1 + below(1 + below(200))), below(3));
+		if (end < 0)
+			return true;
+		CHECK(end >= (long)search.from && end <= (long)search.size);
+		search.from = end;
+	}
+	search.size = size;
+	return etm4_overflowed(&search);
+}
+
 /* The record is either a sink's own frames, or those sorted a few at a time. */
 void test_etm4_scan(void)
 {
 	static const u8 overflow[] = { 0x00, 0x05 }, sync[12] = { [11] = 0x80 };
 	enum { NONE, BEFORE_SYNC, AFTER_SYNC, AT_END } place = below(4);
 	struct bytes trace = { 0 }, frames, sources[CS_NR_IDS];
-	struct cs_ring ring = make_ring(2);
+	struct cs_ring ring = make_ring(4);
 	struct cs_demux demux = { 0 };
 	struct cs_formatter fmt;
 
@@ -250,14 +269,14 @@ void test_etm4_scan(void)
 	}
 	cs_formatter_close(&fmt);
 
-	CHECK(etm4_overflowed(&ring, fmt.start, fmt.size) == (place != NONE));
+	CHECK(overflowed(&ring, fmt.start, fmt.size) == (place != NONE));
 
 	/* The same bytes, as a trace buffer writes them. */
 	ring.mode = CS_MODE_RAW;
 	fmt.start = below(ring.size);
 	for (size_t i = 0; i < trace.size; i++)
 		*(u8 *)cs_ring_at(&ring, fmt.start + i) = trace.at[i];
-	CHECK(etm4_overflowed(&ring, fmt.start, trace.size) == (place != NONE));
+	CHECK(overflowed(&ring, fmt.start, trace.size) == (place != NONE));
 	free_sources(sources);
 	free(trace.at);
 	free(frames.at);

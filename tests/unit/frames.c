@@ -34,6 +34,7 @@ static void sort_in_pieces(struct cs_demux *demux, struct bytes frames)
 	while (frames.size) {
 		size_t size = (1 + below(frames.size / CS_FRAME_SIZE)) * CS_FRAME_SIZE;
 
+		demux->simd = below(2);
 		cs_demux_frames(demux, frames.at, size);
 		frames.at += size;
 		frames.size -= size;

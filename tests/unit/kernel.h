@@ -35,6 +35,7 @@ typedef uint64_t u64;
 #define round_up(x, unit)	round_down((x) + (unit) - 1, unit)
 #define round_down(x, unit)	((x) / (unit) * (unit))
 #define min(a, b)		((a) < (b) ? (a) : (b))
+#define max(a, b)		((a) > (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))
 #define max_t(type, a, b)	((type)(a) > (type)(b) ? (type)(a) : (type)(b))
 #define swap(a, b)		({ __auto_type held = (a); (a) = (b); (b) = held; })

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Passing over ordinary trace with Advanced SIMD. Pure logic, for a caller that may use the vector
+ * registers. The compiler uses none, so none is declared as clobbered.
+ *
+ * The two that find take the whole groups in @size bytes, of which there is at least one. They
+ * return the offset of the first group that has a mark, or else of the last group. *@marks gets a
+ * nibble for each frame of that group: all ones for a mark.
+ */
+#ifndef CS_LIB_SIMD_H
+#define CS_LIB_SIMD_H
+
+#include <linux/types.h>
+
+#define CS_SIMD_GROUP	256UL
+
+#ifdef __aarch64__
+
+/* Load a group, so that element n of every four is in v(n), v(n + 4), v(n + 8) or v(n + 12). */
+#define CS_SIMD_GROUP_OP(op, type, at)				\
+	op " {v0." type "-v3." type "}, [%[" at "]], #64\n"	\
+	op " {v4." type "-v7." type "}, [%[" at "]], #64\n"	\
+	op " {v8." type "-v11." type "}, [%[" at "]], #64\n"	\
+	op " {v12." type "-v15." type "}, [%[" at "]], #64\n"
+
+/*
+ * Go on to the next group, unless an element of v0, v4, v8 or v12 is zero. Then make a nibble of
+ * marks from each of their words.
+ */
+#define CS_SIMD_UNTIL_ZERO(type, element)			\
+	"umin v1." type ", v0." type ", v4." type "\n"		\
+	"umin v2." type ", v8." type ", v12." type "\n"		\
+	"umin v1." type ", v1." type ", v2." type "\n"		\
+	"uminv " element "1, v1." type "\n"			\
+	"fmov %w[marks], s1\n"					\
+	"cmp %[at], %[last]\n"					\
+	"ccmp %w[marks], #0, #4, ls\n"				\
+	"b.ne 1b\n"						\
+	"cmeq v0." type ", v0." type ", #0\n"			\
+	"cmeq v4." type ", v4." type ", #0\n"			\
+	"cmeq v8." type ", v8." type ", #0\n"			\
+	"cmeq v12." type ", v12." type ", #0\n"			\
+	"umaxp v0.16b, v0.16b, v4.16b\n"			\
+	"umaxp v8.16b, v8.16b, v12.16b\n"			\
+	"umaxp v0.16b, v0.16b, v8.16b\n"			\
+	"shrn v0.8b, v0.8h, #4\n"				\
+	"fmov %[marks], d0\n"
+
+/* Mark each frame's worth in which a doubleword begins with a word of zeros. */
+static inline size_t cs_simd_find_words(const u8 *bytes, size_t size, u64 *marks)
+{
+	const u8 *at = bytes;
+
+	asm volatile("1:" CS_SIMD_GROUP_OP("ld4", "4s", "at")
+		     "umin v0.4s, v0.4s, v2.4s\n"
+		     "umin v4.4s, v4.4s, v6.4s\n"
+		     "umin v8.4s, v8.4s, v10.4s\n"
+		     "umin v12.4s, v12.4s, v14.4s\n"
+		     CS_SIMD_UNTIL_ZERO("4s", "s")
+		     : [at] "+&r" (at), [marks] "=&r" (*marks)
+		     : [last] "r" (bytes + size - CS_SIMD_GROUP) : "cc", "memory");
+	return at - bytes - CS_SIMD_GROUP;
+}
+
+/* Mark each frame in which both odd bytes of a word are zero. */
+static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *marks)
+{
+	const u8 *at = frames;
+
+	asm volatile("1:" CS_SIMD_GROUP_OP("ld4", "16b", "at")
+		     "orr v0.16b, v1.16b, v3.16b\n"
+		     "orr v4.16b, v5.16b, v7.16b\n"
+		     "orr v8.16b, v9.16b, v11.16b\n"
+		     "orr v12.16b, v13.16b, v15.16b\n"
+		     CS_SIMD_UNTIL_ZERO("16b", "b")
+		     : [at] "+&r" (at), [marks] "=&r" (*marks)
+		     : [last] "r" (frames + size - CS_SIMD_GROUP) : "cc", "memory");
+	return at - frames - CS_SIMD_GROUP;
+}
+
+/* Set bit 0 of a byte of v17 where register @n has an ID other than that in v16. */
+#define CS_SIMD_NOTE_IDS(n)				\
+	"cmeq v18.16b, v" #n ".16b, v16.16b\n"		\
+	"bic v18.16b, v" #n ".16b, v18.16b\n"		\
+	"orr v17.16b, v17.16b, v18.16b\n"
+
+/* Copy whole groups, up to one that has an ID other than @id_byte. Returns the bytes copied. */
+static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
+{
+	const u8 *at = frames;
+	u64 others;
+
+	if (size < CS_SIMD_GROUP)
+		return 0;
+	asm volatile("dup v16.16b, %w[id]\n"
+		     "movi v17.16b, #0\n"
+		     "1:" CS_SIMD_GROUP_OP("ld4", "16b", "at")
+		     CS_SIMD_NOTE_IDS(0) CS_SIMD_NOTE_IDS(2) CS_SIMD_NOTE_IDS(4) CS_SIMD_NOTE_IDS(6)
+		     CS_SIMD_NOTE_IDS(8) CS_SIMD_NOTE_IDS(10)
+		     CS_SIMD_NOTE_IDS(12) CS_SIMD_NOTE_IDS(14)
+		     "shl v18.16b, v17.16b, #7\n"
+		     "umaxv b18, v18.16b\n"
+		     "fmov %w[others], s18\n"
+		     "cbnz %w[others], 2f\n"
+		     CS_SIMD_GROUP_OP("st4", "16b", "to")
+		     "cmp %[at], %[last]\n"
+		     "b.ls 1b\n"
+		     "2:"
+		     : [at] "+&r" (at), [to] "+&r" (to), [others] "=&r" (others)
+		     : [last] "r" (frames + size - CS_SIMD_GROUP), [id] "r" (id_byte)
+		     : "cc", "memory");
+	return at - frames - (others ? CS_SIMD_GROUP : 0);
+}
+
+#else
+
+/* No caller here may use vector registers. */
+static inline size_t cs_simd_find_words(const u8 *bytes, size_t size, u64 *marks) { return 0; }
+static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *marks) { return 0; }
+static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
+{
+	return 0;
+}
+
+#endif
+#endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Looking at the sink of an open record: whether the record is due, and how soon to look again.
+ * Each function runs on the tracer's CPU, with interrupts off.
+ */
+#include "device/cpu.h"
+#include "trace/client.h"
+#include "trace/rate.h"
+
+/* Without steps, a record is sorted and searched at its end. With them, its reader waits for it. */
+#define MAX_DUE		((unsigned long)SZ_1M)
+
+/* Without steps. A per-CPU sink is looked at often, and to end its record disturbs no other CPU. */
+#define PERCPU_DUE	((unsigned long)SZ_64K)
+
+/* Near the end of a snapshot's ring, a record is due at this size. */
+#define MIN_DUE		((unsigned long)SZ_2K)
+
+/* A count moves only when a record ends. Restarting the tracer adds about 1% to this size. */
+#define COUNTED_DUE	SZ_4K
+
+/* The size beyond which the record has to end. */
+static unsigned long cs_client_due_size(const struct cs_sink_client *client)
+{
+	unsigned long room = client->fmt.room, to_end = client->space.to_end;
+	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), MAX_DUE);
+
+	if (client->path->sink->is_percpu && !client->path->has_steps)
+		due = min(due, PERCPU_DUE);
+	if (client->mode == CS_MODE_COUNT)
+		due = COUNTED_DUE;
+	/* A record may run over a snapshot's end only from close by, so it ends well before. */
+	if (to_end)
+		due = clamp(to_end - min(to_end, max(to_end / 2, client->fmt.ring->size / 8)),
+			    MIN_DUE, due);
+	return due;
+}
+
+static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct cs_sink *sink,
+					  enum cs_look look)
+{
+	unsigned long due = cs_client_due_size(client);
+	size_t level = sink->consumed + sink->backlog, fresh, unread;
+
+	if (client->fmt.sealed || client->is_due)
+		return CS_NEED_END;
+	/* An ETR that writes in place has to stop to be measured. */
+	if (client->mode == CS_MODE_IN_PLACE)
+		return client->path->has_steps ? CS_NEED_RESTART : CS_NEED_END;
+
+	if (look == CS_LOOK_PLAIN || look == CS_LOOK_AFTER_FAILED_QUIESCE)
+		level = sink->ops->level(sink);
+	fresh = cs_client_fresh(client, level);
+	unread = sink->backlog + fresh;
+	if (look == CS_LOOK_PLAIN)
+		cs_sink_note_rate(sink, fresh);
+	if (client->fmt.size + unread > due)
+		return CS_NEED_END;
+
+	if (client->mode == CS_MODE_RAW)
+		cs_client_set_window(client, client->fmt.room - level);
+	else if (unread >= sink->capacity / 8)
+		return CS_NEED_END;
+	else
+		cs_client_set_budget(client, sink, level);
+	return client->path->has_steps ? cs_steps_plan(client, level, due, look) : CS_NEED_NOTHING;
+}
+
+/* Say what the record needs now. Unless that is its end, renew its budget. Takes the sink's lock. */
+enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look)
+{
+	struct cs_sink *sink = client->path->sink;
+	enum cs_need need;
+
+	lockdep_assert_irqs_disabled();
+	if (READ_ONCE(sink->stops_to_read)) {
+		/*
+		 * In cs_quiesce_now(), the lock's holder waits for this CPU's interrupt. User code
+		 * can run before that comes, and must not in a record that a restart has ended.
+		 */
+		while (!raw_spin_trylock(&sink->csdev.lock)) {
+			if (cs_sink_is_quiescing(sink))
+				return READ_ONCE(client->was_late) ? CS_NEED_END : CS_NEED_NOTHING;
+			cs_yield();
+		}
+	} else {
+		raw_spin_lock(&sink->csdev.lock);
+	}
+	need = cs_client_check_level(client, sink, look);
+	raw_spin_unlock(&sink->csdev.lock);
+	return need;
+}
+
+/* Meet CS_NEED_RESTART, and say what is needed then. The tracer is paused. Takes the sink's lock. */
+enum cs_need cs_client_restart(struct cs_sink_client *client)
+{
+	struct cs_sink *sink = client->path->sink;
+	enum cs_need need;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&sink->csdev.lock);
+	need = cs_steps_restart(client, cs_client_due_size(client));
+	raw_spin_unlock(&sink->csdev.lock);
+	return need;
+}
