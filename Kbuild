@@ -9,7 +9,7 @@ cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o hold.o late.o outp
 	rank.o reader.o users.o work.o)
 cs_etm-y += $(addprefix sysfs/, enable.o session.o status.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o etm4-setup.o \
-	source.o)
+	etm4-walk.o source.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)

@@ -15,7 +15,7 @@ const struct cs_fault cs_not_idle = { CS_STUCK, "does not become idle" };
 const struct cs_fault cs_not_ready = { CS_STUCK, "does not become ready" };
 const struct cs_fault cs_not_flushed = { CS_STUCK, "does not finish a flush" };
 const struct cs_fault cs_wrapped = {
-	CS_SINK_FULL, "wrapped before it was drained: raise trace_rate"
+	CS_SINK_FULL, "wrapped before it was drained"
 };
 
 const struct cs_fault cs_bus_error = { CS_BUS_ERROR, "bus error while writing trace to memory" };

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Finding out whether an ETMv4 dropped trace. No register tells: there is only
- * the Overflow packet, 00 05, in the trace itself. Those bytes can also be part
- * of another packet, but an overflow makes the tracer synchronise, and an A-sync
- * (eleven 00, then 80) cannot be mistaken. So the packet counts if it is next to
- * an A-sync, or is the last thing that the tracer sent. Any number of Discard,
- * Ignore and Event packets may lie between: the fillers (Arm ARM, D4.5.4).
+ * Searching a record for the places where an ETMv4 may have overflowed: its A-syncs, and its end.
  *
  * However it is framed, an A-sync covers five odd bytes in a row, and those are
  * never IDs. So one odd byte in five is probed, and little else is read.
@@ -15,15 +10,10 @@
 #include <linux/bitops.h>
 #include <linux/kernel.h>
 
-#include "lib/frames.h"
 #include "lib/simd.h"
 #include "sources/etm4-config.h"
+#include "sources/etm4-walk.h"
 
-#define EXTENSION	0x00
-#define DISCARD		0x03
-#define OVERFLOW	0x05
-#define SYNC_END	0x80
-#define SYNC_ZEROS	11
 #define EVEN_MASK	(0xff * CS_EVEN_BYTES)
 #define EACH_BYTE	0x0101010101010101ULL
 #define ODD_MASK	(EVEN_MASK << 8)
@@ -31,162 +21,12 @@
 /* An A-sync and a byte on either side lie within this of each of its zeros. */
 #define REACH		((unsigned long)CS_FRAME_SIZE)
 
-/* The functions that are not inlined take these fields singly, so that they stay in registers. */
-struct record {
-	const struct cs_ring *ring;
-	unsigned long pos;
-	unsigned long size;
-};
-
-static inline struct cs_frame etm4_frame_at(const struct record *record, unsigned long offset)
-{
-	return cs_frame_load(cs_ring_at(record->ring, record->pos + offset));
-}
-
 /* Whether each odd byte of @frame is one that fillers, padding or an A-sync can have. */
 static inline bool etm4_may_be_fillers(struct cs_frame frame)
 {
 	u64 unlike = (frame.low ^ frame.low >> 1) | ((frame.high ^ frame.high >> 1) << 8 >> 8);
 
 	return !(unlike & ODD_MASK & 0x30 * EACH_BYTE);
-}
-
-/* A place between two of the tracer's bytes. */
-struct walk {
-	const struct record *record;
-	unsigned long offset;		/* raw: the place; and otherwise the frame that it is in */
-	unsigned int at, count;		/* the place among that frame's bytes, and their number */
-	u8 bytes[CS_FRAME_SIZE];
-};
-
-/* Only padding is a frame of zeros, and the last ID before it says whether the padding goes on. */
-static void etm4_walk_load(struct walk *walk)
-{
-	unsigned long offset = walk->offset;
-	struct cs_frame frame;
-	bool ours = true;
-
-	while (offset) {
-		frame = etm4_frame_at(walk->record, offset -= CS_FRAME_SIZE);
-		if (frame.low || frame.high) {
-			cs_unframe(frame, &ours, walk->bytes);
-			break;
-		}
-	}
-	frame = etm4_frame_at(walk->record, walk->offset);
-	walk->count = cs_unframe(frame, &ours, walk->bytes) - walk->bytes;
-}
-
-/* Step over the next byte and return it, or return -1 at the record's end. */
-static int etm4_walk_on(struct walk *walk)
-{
-	const struct record *record = walk->record;
-
-	if (record->ring->mode == CS_MODE_RAW)
-		return walk->offset == record->size ?
-		       -1 : *(u8 *)cs_ring_at(record->ring, record->pos + walk->offset++);
-	while (walk->at == walk->count) {
-		if (walk->offset + CS_FRAME_SIZE >= record->size)
-			return -1;
-		walk->offset += CS_FRAME_SIZE;
-		etm4_walk_load(walk);
-		walk->at = 0;
-	}
-	return walk->bytes[walk->at++];
-}
-
-/* The same, towards the record's start. */
-static int etm4_walk_back(struct walk *walk)
-{
-	const struct record *record = walk->record;
-
-	if (record->ring->mode == CS_MODE_RAW && !walk->offset)
-		return -1;
-	if (record->ring->mode == CS_MODE_RAW)
-		return *(u8 *)cs_ring_at(record->ring, record->pos + --walk->offset);
-	while (!walk->at) {
-		if (!walk->offset)
-			return -1;
-		walk->offset -= CS_FRAME_SIZE;
-		etm4_walk_load(walk);
-		walk->at = walk->count;
-	}
-	return walk->bytes[--walk->at];
-}
-
-/* An Ignore or an Event packet. */
-static bool etm4_is_short_filler(int byte)
-{
-	return byte >> 4 == 0x7;
-}
-
-/* Whether @byte can be the last of an Overflow packet, or of a filler after one. */
-static bool etm4_may_end_overflow(u8 byte)
-{
-	return byte == OVERFLOW || byte == DISCARD || etm4_is_short_filler(byte);
-}
-
-static bool etm4_overflow_is_ahead(struct walk *walk)
-{
-	for (;;) {
-		int byte = etm4_walk_on(walk);
-
-		if (etm4_is_short_filler(byte))
-			continue;
-		if (byte != EXTENSION)
-			return false;
-		byte = etm4_walk_on(walk);
-		if (byte != DISCARD)
-			return byte == OVERFLOW;
-	}
-}
-
-static bool etm4_overflow_is_behind(struct walk *walk)
-{
-	for (;;) {
-		int byte = etm4_walk_back(walk);
-
-		if (etm4_is_short_filler(byte))
-			continue;
-		if ((byte != DISCARD && byte != OVERFLOW) || etm4_walk_back(walk) != EXTENSION)
-			return false;
-		if (byte == OVERFLOW)
-			return true;
-	}
-}
-
-/* Whether the byte before @walk, which is SYNC_END, ends an A-sync with an overflow beside it. */
-static bool etm4_is_overflow_sync(const struct walk *walk)
-{
-	struct walk back = *walk, on = *walk;
-
-	etm4_walk_back(&back);
-	for (unsigned int i = 0; i < SYNC_ZEROS; i++)
-		if (etm4_walk_back(&back))
-			return false;
-	return etm4_overflow_is_behind(&back) || etm4_overflow_is_ahead(&on);
-}
-
-/* Whether such an A-sync ends within @count bytes of @offset. */
-static noinline bool etm4_scan_syncs(const struct cs_ring *ring, unsigned long pos,
-				     unsigned long size, unsigned long offset, unsigned int count)
-{
-	struct walk walk = { .record = &(struct record){ ring, pos, size }, .offset = offset };
-
-	if (ring->mode != CS_MODE_RAW)
-		etm4_walk_load(&walk);
-	while (count--)
-		if (etm4_walk_on(&walk) == SYNC_END && etm4_is_overflow_sync(&walk))
-			return true;
-	return false;
-}
-
-static noinline bool etm4_ends_in_overflow(const struct cs_ring *ring, unsigned long pos,
-					   unsigned long size)
-{
-	struct walk walk = { .record = &(struct record){ ring, pos, size }, .offset = size };
-
-	return etm4_overflow_is_behind(&walk);
 }
 
 /*
@@ -337,7 +177,8 @@ static noinline bool etm4_follow_up_raw(const struct cs_ring *ring, unsigned lon
 	unsigned long in_block = (pos + offset) % CS_RING_BLOCK;
 
 	if (min(offset, in_block) >= REACH && offset + REACH <= size &&
-	    in_block + REACH <= CS_RING_BLOCK && !etm4_zeros_are_suspect(cs_ring_at(ring, pos + offset)))
+	    in_block + REACH <= CS_RING_BLOCK &&
+	    !etm4_zeros_are_suspect(cs_ring_at(ring, pos + offset)))
 		return false;
 	return etm4_scan_syncs(ring, pos, size, offset + sizeof(u32), sizeof(u64));
 }
@@ -373,7 +214,7 @@ static const u8 *etm4_find_zeros(const u8 *bytes, const u8 *end)
 }
 
 /*
- * Probe from @offset up to @to. Without frames, an A-sync's zeros cover the first word of an aligned
+ * Probe from @offset up to @to. Raw, an A-sync's zeros cover the first word of an aligned
  * doubleword. The last doubleword can reach past the record, but not past the record's block.
  */
 static noinline bool etm4_probe_raw(const struct record *record, unsigned long offset,

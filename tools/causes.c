@@ -136,7 +136,7 @@ static const struct cause causes[] = {
 	  "Give perf a larger data ring, as with -m 4M, a faster disk or a CPU of its own." },
 	{ "sink_full", "gap", 0,
 	  "the sink filled before it was drained",
-	  "Choose an ETR, trace less, or raise " PARAMETERS "/trace_rate." },
+	  "Record again, since the driver now drains the sink sooner. Or choose an ETR." },
 	{ "overflow", "gap", 0,
 	  "a tracer sent more than the bus or the sink took",
 	  "Use an ETR, drop cycacc and branch_broadcast, or speed up the trace clock." },

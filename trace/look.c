@@ -66,7 +66,7 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	return client->path->has_steps ? cs_steps_plan(client, level, due, look) : CS_NEED_NOTHING;
 }
 
-/* Say what the record needs now. Unless that is its end, renew its budget. Takes the sink's lock. */
+/* Say what the record needs. Unless that is its end, renew its budget. Takes the sink's lock. */
 enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look)
 {
 	struct cs_sink *sink = client->path->sink;
@@ -91,7 +91,7 @@ enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look)
 	return need;
 }
 
-/* Meet CS_NEED_RESTART, and say what is needed then. The tracer is paused. Takes the sink's lock. */
+/* Meet CS_NEED_RESTART, and return the next need. The tracer is paused. Takes the sink's lock. */
 enum cs_need cs_client_restart(struct cs_sink_client *client)
 {
 	struct cs_sink *sink = client->path->sink;

@@ -147,6 +147,7 @@ void cs_quiesce_judge_late(struct cs_sink_client *client)
  */
 void cs_quiesce_wait(struct cs_sink_client *client, bool briefly)
 {
+	u64 patience = briefly ? BRIEF_WAIT_US * NSEC_PER_USEC : PATIENT_WAIT_NS;
 	struct cs_sink *sink = client->path->sink;
 	bool timed_out;
 	u64 deadline;
@@ -156,7 +157,7 @@ void cs_quiesce_wait(struct cs_sink_client *client, bool briefly)
 		/* The pause has to reach the tracer before another CPU's flush does. */
 		mb();
 		WRITE_ONCE(client->quiet, true);
-		deadline = local_clock() + (briefly ? BRIEF_WAIT_US * NSEC_PER_USEC : PATIENT_WAIT_NS);
+		deadline = local_clock() + patience;
 		raw_spin_lock(&sink->csdev.lock);
 		if (sink->quiescing)
 			cs_quiesce_try_finish(sink);

@@ -94,7 +94,7 @@ static int cs_session_configure(struct cs_path *path, struct cs_options options)
 	source->ops->configure(source, &options, &path->config);
 	path->config.serial = ++serial;
 	path->traces_kernel = options.el1 || options.el2;
-	/* Kernel trace has the steps in it. With these options, they could make more than they sort. */
+	/* Kernel trace has the steps in it. With these options they could outrun themselves. */
 	path->has_steps = source->ops->search && path->sink->system_memory &&
 			  !(path->traces_kernel && (options.cycle_counts || options.branch_broadcast));
 	return 0;

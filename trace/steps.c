@@ -92,7 +92,8 @@ static void cs_steps_pad(struct cs_sink_client *client, unsigned long pos)
 
 /*
  * Measure what the ETR has written in place, for which it has to stop. If that is worth steps and
- * the record is not @due, have the ETR go on behind it. The tracer is paused. Needs the sink's lock.
+ * the record is not @due, have the ETR go on behind it. The tracer is paused.
+ * Needs the sink's lock.
  */
 enum cs_need cs_steps_restart(struct cs_sink_client *client, unsigned long due)
 {

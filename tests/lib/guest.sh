@@ -276,10 +276,14 @@ listed_cpus() {
 	(cd "$pmu" && find cpu[0-9]* -maxdepth 0 -type l | tr -d cpu | xargs)
 }
 
-reload() {
-	rmmod cs_etm
+load_module() {
 	# shellcheck disable=SC2046 # each is a parameter
 	insmod /run/vboard/cs_etm.ko $(sed 's/ /\n/g' /proc/cmdline | sed -n 's/^cs_etm\.//p')
+}
+
+reload() {
+	rmmod cs_etm
+	load_module
 }
 
 needs_debug_kernel() {

@@ -62,7 +62,7 @@ guest_wraps() {
 	counting etb0 trace -e cs_etm//u --per-thread taskset -c 2 sh -c "
 		echo 1 >$trace_rate; $(busy 500)
 		echo $default_rate >$trace_rate; sleep 0.1; exec loop 7777"
-	same "$(messages)" 'etb0: wrapped before it was drained: raise trace_rate'
+	same "$(messages)" 'etb0: wrapped before it was drained'
 }
 
 host_wraps() {

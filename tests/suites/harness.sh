@@ -228,7 +228,7 @@ host_unclean_machine() {
 }
 
 # The first four only measure, for the benchmark. debian downloads a whole system, and recipes needs the newest kernel.
-NOT_IN_CI=(demux programs slice volume debian recipes)
+NOT_IN_CI=(demux opening programs slice volume debian recipes)
 
 # lacking LISTING: print the suites, the boards of dts/ and the cases with a tag of the quick tier that it lacks.
 lacking() {

@@ -113,7 +113,7 @@ variants_sink_wraps=(--per-thread -d)
 not_on_sink_wraps=(soc600:-d)
 guest_sink_wraps() {
 	too_fast "$main_sink" "$1" 10000
-	same "$(messages)" "$(<"$pmu/cpu1/default_sink"): wrapped before it was drained: raise trace_rate"
+	same "$(messages)" "$(<"$pmu/cpu1/default_sink"): wrapped before it was drained"
 }
 
 # One record can tell of both causes.

@@ -63,7 +63,7 @@ guest_fills() {
 	counting trbe1 trace -e cs_etm/nohold/u "$1" taskset -c 1 sh -c "
 		kill -STOP \$PPID; echo 1 >$trace_rate; sleep 0.001; $(busy "${kib[$1]}")
 		echo 1000 >$trace_rate; kill -CONT \$PPID; sleep 0.1; exec loop 777"
-	same "$(messages)" 'trbe1: wrapped before it was drained: raise trace_rate'
+	same "$(messages)" 'trbe1: wrapped before it was drained'
 }
 
 host_fills() {

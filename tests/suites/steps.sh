@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Much trace is sorted and searched in steps, while its record stays open.
+
+tags_vector_code=(quick)
+host_vector_code() {
+	guest simd "${SEED-1}" 1000
+}
+
+# alone OPTION... COMMAND...: nothing preempts the command, so only the driver ends its records.
+alone() {
+	taskset -pc 0 $BASHPID
+	record perf "$1" "$2" "$3" taskset -c 1 chrt -f 1 "${@:4}"
+}
+
+# MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF
+variants_interrupts_off=(--per-thread,60000 -d,120000)
+[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000)
+tags_interrupts_off=(quick)
+guest_interrupts_off() {
+	vboard-ctl set settle 0
+	profiled alone -e cs_etm//u "${1%,*}" loop 1500000
+}
+
+host_interrupts_off() {
+	count_instructions
+	compare perf --count
+	note "$masked_longest instructions, for $aux_bytes bytes"
+	holds 'aux_bytes > 4 << 20' "masked_longest <= ${1#*,}" 'work_calls > 40'
+}
+
+# The bus is too slow now and then, long before a record's end.
+overflow_in_bursts() {
+	open_gate
+	alone -e cs_etm//u "$1" "${gated[@]}" loop 2000000 &
+	await 1
+	release 1
+	for _ in 1 2 3; do
+		sleep 0.003
+		vboard-ctl set bandwidth 100
+		vboard-ctl set bandwidth 0
+	done
+	wait_all
+}
+
+variants_overflow=(--per-thread -d)
+tags_overflow=(coverage sample compat)
+guest_overflow() {
+	taskset -pc 0 $BASHPID
+	counting "$main_sink" watched user overflow_in_bursts "$1"
+}
+
+host_overflow() {
+	compare perf --allow-gaps
+	load counters
+	holds 'gaps >= 3' 'gaps_overflow == records_partial' 'records > records_partial'
+}
+
+# With these options, the trace is faster than the driver at first allows for.
+variants_fast_trace=(--per-thread -d)
+tags_fast_trace=(coverage:-d sample checked compat)
+guest_fast_trace() {
+	trace -e cs_etm/cycacc,cc_threshold=4,branch_broadcast/u "$1" loop 600000
+}
+
+host_fast_trace() {
+	is_exact perf
+	note "$aux_bytes bytes for $instructions_decoded instructions"
+	holds 'aux_bytes > instructions_decoded'
+}
+
+# The task is given steps in the kernel, and falls asleep there. It wakes once the module is gone.
+tags_unload=(lifetime checked compat)
+guest_unload() {
+	local task
+
+	open_gate
+	open_control
+	taskset -c 1 sh -c 'read -r word <&8; exec long-poll <&8' &
+	task=$!
+	perf record -B -N --no-bpf-event -o "$spool/perf.data" -e cs_etm// --per-thread -D -1 --control fd:5,6 -p $task &
+	tell_perf enable
+	release 1
+	until [[ $(<"/proc/$task/wchan") == *poll* ]]; do sleep 0.01; done
+	tell_perf stop
+	wait $!
+	rmmod cs_etm
+	release 1
+	wait $task
+	load_module
+}
