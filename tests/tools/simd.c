@@ -26,7 +26,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: simd SEED ROUNDS");
 	srandom(atoi(argv[1]));
 	for (int round = atoi(argv[2]); round > 0; round--) {
-		size_t size = SIZE - random() % (SIZE - CS_SIMD_GROUP + 1), place = random() % (SIZE - 8);
+		size_t size = SIZE - random() % (SIZE - CS_SIMD_GROUP + 1);
+		size_t place = random() % (SIZE - 8);
 		u64 marks, plain_marks;
 		u8 id = random() | 1;
 
