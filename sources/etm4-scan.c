@@ -31,7 +31,7 @@ static inline bool etm4_may_be_fillers(struct cs_frame frame)
 
 /*
  * Nearly every A-sync is a periodic one, which the bytes on either side give away. Whether that
- * fails for the four @zeros, which have REACH of the tracer's bytes on either side.
+ * fails for the four @zeros, which have 8 of the tracer's bytes before them and 9 after.
  */
 static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
 {
@@ -44,30 +44,28 @@ static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
 		end[1] == EXTENSION || etm4_is_short_filler(end[1]));
 }
 
-/* The same for any A-sync that has a zero in the frame at @offset. */
+/* The same for any A-sync that covers an odd byte of the frame at @offset. */
 static __always_inline bool etm4_frame_is_suspect(const struct record *record, unsigned long offset)
 {
-	const struct cs_frame unknown = { OVERFLOW * EACH_BYTE, OVERFLOW * EACH_BYTE };
-	u8 bytes[5 * CS_FRAME_SIZE], *first = bytes + CS_FRAME_SIZE, *end = first;
+	u8 bytes[3 * CS_FRAME_SIZE], *middle, *end;
 	bool ours = true;
 
 	if (!offset || offset + 2 * CS_FRAME_SIZE > record->size)
 		return true;
-	end = cs_unframe(etm4_frame_at(record, offset - CS_FRAME_SIZE), &ours, end);
-	end = cs_unframe(etm4_frame_at(record, offset), &ours, end);
+	middle = cs_unframe(etm4_frame_at(record, offset - CS_FRAME_SIZE), &ours, bytes);
+	end = cs_unframe(etm4_frame_at(record, offset), &ours, middle);
 	end = cs_unframe(etm4_frame_at(record, offset + CS_FRAME_SIZE), &ours, end);
 	/* With more than a few IDs, or with padding, the A-sync may reach further. */
-	if (end - first < 3 * CS_FRAME_DATA - 2)
+	if (end - bytes < 3 * CS_FRAME_DATA - 2)
 		return true;
-	cs_frame_store(bytes, unknown);
-	cs_frame_store(end, unknown);
-	for (; first < end; first += sizeof(u64))
-		if (!(u32)get_unaligned_le64(first) && etm4_zeros_are_suspect(first))
+	/* Its SYNC_END is 1 to 24 bytes after @middle, and each of these words tells of eight. */
+	for (const u8 *word = middle - 3; word < middle + CS_FRAME_DATA; word += sizeof(u64))
+		if (!(u32)get_unaligned_le64(word) && etm4_zeros_are_suspect(word))
 			return true;
 	return false;
 }
 
-/* Whether an A-sync that has a zero in the frame at @offset has an overflow beside it. */
+/* Whether an A-sync that covers an odd byte of the frame at @offset has an overflow beside it. */
 static noinline bool etm4_judge_frame(const struct cs_ring *ring, unsigned long pos,
 				      unsigned long size, unsigned long offset)
 {
@@ -315,6 +313,15 @@ static noinline bool etm4_probe_part(const struct record *record, unsigned long 
 	return etm4_probe_frames(record, from, to + CS_FRAME_SIZE);
 }
 
+/* One frame has at least three of an A-sync's five odd bytes. */
+static bool etm4_has_three_zeros(struct cs_frame frame)
+{
+	u64 low = frame.low & ODD_MASK, high = frame.high & ODD_MASK;
+
+	return !(low << 16) || !(low >> 16) || !(low >> 32 | high << 48) ||
+	       !(low >> 48 | high << 32) || !(high << 16);
+}
+
 /* Look at each frame's worth that has one of the @marks, in the group at @bytes and @offset. */
 static bool etm4_judge_marks(const struct record *record, const u8 *bytes, unsigned long offset,
 			     u64 marks)
@@ -325,7 +332,8 @@ static bool etm4_judge_marks(const struct record *record, const u8 *bytes, unsig
 	for (; marks; marks &= ~(0xfULL << n / 4)) {
 		n = __ffs64(marks) * 4;
 		if (ring->mode != CS_MODE_RAW) {
-			if (etm4_judge_frame(ring, pos, size, offset + n))
+			if (etm4_has_three_zeros(cs_frame_load(bytes + n)) &&
+			    etm4_judge_frame(ring, pos, size, offset + n))
 				return true;
 			continue;
 		}

@@ -18,7 +18,7 @@
 #define DEFAULT_RATE		(IS_ENABLED(CONFIG_64BIT) ? 1000 : 200)
 
 /* The bytes between two flushes. A TRBE is flushed cheaply, and disturbs no other CPU. */
-#define QUANTUM			(SZ_64K + SZ_32K)
+#define QUANTUM			SZ_64K
 #define PERCPU_QUANTUM		SZ_32K
 
 /* To split a byte out of its frame costs so many times as much as to copy it. */
