@@ -43,7 +43,7 @@ struct cpu {
 static ARRAY(struct symbol) symbols;
 static ARRAY(struct function) functions;
 static struct cpu cpus[MAX_CPUS];
-static uint64_t longest_masked, total;
+static uint64_t longest_masked;
 static bool hottest;
 
 static void read_symbols(const char *path)
@@ -123,7 +123,6 @@ static void count_slice(const struct execution *execution, const struct slice *s
 	struct walk walk = walk_slice(slice);
 	struct block *block;
 
-	total += slice->entry->user + slice->entry->kernel;
 	if (!(slice->entry->flags & SLICE_MASKED) || (slice->entry->flags & SLICE_INTERRUPT))
 		cpu->masked = cpu->masked_inside = 0;
 	while ((block = next_block(execution, &walk)))
@@ -206,8 +205,6 @@ int main(int argc, char **argv)
 	if (functions.count || hottest)
 		FOR_EACH(slice, execution.slices)
 			count_slice(&execution, slice);
-	if (hottest && !functions.count)
-		printf("all %" PRIu64 "\n", total);
 	FOR_EACH(function, functions)
 		print_function(function);
 	if (execution.levels & RECORD_MASKS)

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 #include "fake.h"
+#include "trace/rate.h"
 
 #define STEPS		20000
 #define RING_PAGES	64
@@ -248,6 +249,32 @@ static void run_round(enum sink_kind kind, bool faults)
 	}
 }
 
+/* Send @speed MB/s to @sink for a millisecond, and look every 100 microseconds. */
+static void send_at(struct cs_sink *sink, unsigned int speed)
+{
+	for (unsigned int i = 0; i < 10; i++) {
+		now += 100 * NSEC_PER_USEC;
+		sink->rate.flushed += 100 * speed;
+		cs_sink_note_rate(sink, 0);
+	}
+}
+
+/* A sink's rate doubles, at most four times, until it is twice what comes. It never falls. */
+static void check_rate(void)
+{
+	struct cs_sink sink = { .capacity = SZ_4M, .rate.looked_at = now };
+	unsigned int first = cs_sink_rate(&sink), expected = first;
+	unsigned int speed = 1 + below(first << below(5));
+
+	while (expected < 2 * speed && expected < 16 * first)
+		expected *= 2;
+	sink.csdev.lock.holder = this_cpu + 1;
+	send_at(&sink, speed);
+	CHECK(cs_sink_rate(&sink) == expected);
+	send_at(&sink, 0);
+	CHECK(cs_sink_rate(&sink) == expected);
+}
+
 int main(int argc, char **argv)
 {
 	static const char *const kinds[NR_SINK_KINDS] = {
@@ -260,8 +287,10 @@ int main(int argc, char **argv)
 	if (argc != 5 || kind == NR_SINK_KINDS)
 		errx(2, "usage: states fifo|circular|stops-to-read|resumes FAULTS FIRST_SEED ROUNDS");
 	seed = strtoul(argv[3], NULL, 0);
-	for (long rounds = atol(argv[4]); rounds > 0; rounds--, seed++)
+	for (long rounds = atol(argv[4]); rounds > 0; rounds--, seed++) {
 		run_round(kind, atoi(argv[2]));
+		check_rate();
+	}
 
 	for (int state = 0; state < NR_STATES; state++)
 		CHECK(seen[state]);

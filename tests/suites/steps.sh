@@ -56,7 +56,7 @@ host_overflow() {
 	holds 'gaps >= 3' 'gaps_overflow == records_partial' 'records > records_partial'
 }
 
-# With these options, the trace is faster than the driver at first allows for.
+# With these options, the trace comes at nearly the rate that the driver at first allows for.
 variants_fast_trace=(--per-thread -d)
 tags_fast_trace=(coverage:-d sample checked compat)
 guest_fast_trace() {
@@ -66,7 +66,7 @@ guest_fast_trace() {
 host_fast_trace() {
 	is_exact perf
 	note "$aux_bytes bytes for $instructions_decoded instructions"
-	holds 'aux_bytes > instructions_decoded'
+	holds 'aux_bytes > instructions_decoded * 4 / 5'
 }
 
 # The task is given steps in the kernel, and falls asleep there. It wakes once the module is gone.

@@ -81,6 +81,16 @@ bool cs_after_dsb_and_isb(CSSystem *system)
     return requester(system)->after_dsb_and_isb;
 }
 
+bool cs_awaits_write(CSComponent *c)
+{
+    for (unsigned i = 0; c->posted && i < c->posted->len; i++) {
+        if (g_array_index(c->posted, PostedWrite, i).offset != CS_LAR) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void land_writes(CSComponent *c)
 {
     g_autoptr(GArray) writes = NULL;

@@ -68,7 +68,7 @@ size_t cs_offer(CSComponent *c, uint8_t id, const uint8_t *data, size_t len)
     return sent;
 }
 
-/* Set *@late to a component on the way that has a write yet to come. */
+/* Set *@late to a component that may be in the way until a write comes. */
 static bool is_captured(CSComponent *c, unsigned port, uint8_t id,
                         CSComponent **late)
 {
@@ -82,7 +82,7 @@ static bool is_captured(CSComponent *c, unsigned port, uint8_t id,
     }
     outputs = peer->class->route(peer, link->port, id);
     captured = outputs & CS_CAPTURES;
-    if (peer->posted) {
+    if ((!outputs || peer->out[1].peer) && cs_awaits_write(peer)) {
         *late = peer;
     }
     peer->asking = true;

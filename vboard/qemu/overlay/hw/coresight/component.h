@@ -229,6 +229,11 @@ void cs_count_access(CSComponent *c, bool write);
 /* Return whether this CPU has run both since its last access or exception. */
 bool cs_after_dsb_and_isb(CSSystem *system);
 
+#define CS_LAR 0xfb0
+
+/* Whether a posted write, other than to the lock, has yet to reach @c. */
+bool cs_awaits_write(CSComponent *c);
+
 /* cache.c */
 
 /* Give @system its caches. Runs once, with only the BQL. */
