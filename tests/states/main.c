@@ -262,7 +262,7 @@ static void send_at(struct cs_sink *sink, unsigned int speed)
 /* A sink's rate doubles, at most four times, until it is twice what comes. It never falls. */
 static void check_rate(void)
 {
-	struct cs_sink sink = { .capacity = SZ_4M, .rate.looked_at = now };
+	struct cs_sink sink = { .capacity = SZ_1M, .rate.looked_at = now };
 	unsigned int first = cs_sink_rate(&sink), expected = first;
 	unsigned int speed = 1 + below(first << below(5));
 

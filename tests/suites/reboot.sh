@@ -6,12 +6,12 @@
 # shellcheck disable=SC2016
 twice='
 if ! grep -q second /proc/cmdline; then
-	insmod cs_etm.ko trace_rate=300
+	insmod cs_etm.ko
 	kexec -c "$1" Image --initrd=initrd.cpio --command-line="console=ttyAMA0 panic_on_warn=1 panic=-1 second"
 	exec perf record -o /tmp/perf.data -B -N -e cs_etm//u -C 1 taskset -c 1 sh -c "sync; $2"
 fi
 vboard-ctl state >found
-insmod cs_etm.ko trace_rate=300
+insmod cs_etm.ko
 vboard-ctl state >probed
 perf record -B -N -e cs_etm//u --per-thread taskset -c 1 ./loop 5000
 vboard-ctl state >used
