@@ -108,6 +108,6 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 	/* Any other value of the parameter is somebody's choice, which only a wrap overrules. */
 	if (measured > cs_sink_rate(sink) / 2 && READ_ONCE(trace_rate) == DEFAULT_RATE)
 		cs_sink_raise_rate(sink);
-	rate->recent = max(measured, rate->recent / 2);
+	rate->recent = max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);
 }

@@ -122,8 +122,8 @@ enum cs_need cs_steps_restart(struct cs_sink_client *client, unsigned long due)
 }
 
 /*
- * Sort and search the next bytes: a step's worth, or if @is_only_step twice a quantum. @simd allows
- * vector instructions. Returns whether there is more to do. Takes the sink's lock, if it is free.
+ * Sort and search the next bytes: a step's worth, or if @is_only_step more than a quantum. @simd
+ * allows vector instructions. Returns whether more remains. Takes the sink's lock, if it is free.
  */
 bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 {
@@ -137,7 +137,7 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 
 	lockdep_assert_irqs_disabled();
 	if (is_only_step)
-		limit *= 2;
+		limit += limit / 2;
 	else
 		limit = cs_client_is_direct(client) ? MAX_SEARCH : min(limit / 2, MAX_STEP);
 	limit = round_down(limit, CS_FRAME_SIZE);

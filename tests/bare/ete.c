@@ -403,6 +403,8 @@ static void open_funnel_and_start(bool has_dsb)
 	program_tracer(0);
 	put(TRCTRACEIDR, 0x10);
 	put(TRCRSR, 0);
+	FUNNEL_CONTROL = 0x300;
+	dsb();
 	FUNNEL_CONTROL = 0x301;
 	if (has_dsb)
 		dsb();

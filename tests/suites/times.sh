@@ -3,10 +3,15 @@
 # With no options, stock perf gives a call of a microsecond or more its duration to within 15%,
 # as far as the model lets it.
 
+# Under --icount another CPU's turn makes the clock jump, which no timestamp can place exactly.
 tags_durations=(quick)
 guest_durations() {
-	taskset -pc 0 $BASHPID
-	record perf -e cs_etm//u taskset -c 1 timed 125 250 1500 15000 >"$spool/measured"
+	local others
+
+	mapfile -t others < <(seq "$(last_cpu)")
+	online 0 "${others[@]}"
+	record perf -e cs_etm//u timed 125 250 1500 15000 >"$spool/measured"
+	online 1 "${others[@]}"
 	cp "$spool/measured" .
 	hand_over
 }
