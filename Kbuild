@@ -13,8 +13,8 @@ cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o 
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)
-cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o idle.o look.o \
-	quiesce.o rate.o session.o steps.o)
+cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o due.o idle.o \
+	look.o quiesce.o rate.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
 cs_etm-y += $(addprefix bus/, pm.o pmu-dir.o register.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)

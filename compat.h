@@ -97,6 +97,7 @@ static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
 #define TRBSR_EL1_S		TRBSR_STOP
 #define TRBSR_EL1_EA		TRBSR_ABORT
 #define TRBSR_EL1_WRAP		TRBSR_WRAP
+#define TRBSR_EL1_TRG		TRBSR_TRG
 #define TRBSR_EL1_IRQ		TRBSR_IRQ
 #define TRBSR_EL1_EC_MASK	(TRBSR_EC_MASK << TRBSR_EC_SHIFT)
 #define TRBIDR_EL1_P		TRBIDR_PROG

@@ -106,6 +106,7 @@ struct cs_sink {
 	bool system_memory;	/* the sink captures to RAM, so it is preferred */
 	bool is_percpu;		/* it is built into one CPU, and makes no frames */
 	bool stops_to_read;	/* cs_sink_ops::flush works only with @stop; a flush may clear it */
+	bool has_watermark;	/* it is per-CPU, and can interrupt while it goes on capturing */
 	bool is_forbidden;	/* it could not write to memory at probe, nor since */
 	size_t buffer_size;	/* how much of each tracer's trace sysfs keeps, at first */
 	size_t capacity;	/* the bytes of its own memory that a flush can hand over */
@@ -115,6 +116,11 @@ struct cs_sink {
 	size_t unread;		/* set by cs_sink_ops::flush, and lowered after each consume */
 	bool skipped;		/* set by a flush whose bytes do not follow the last ones */
 	size_t consumed;	/* raised by a driver that gets its memory back only by stopping */
+
+	/* The same, but on the sink's own CPU interrupts off will do for the lock: */
+	size_t watermark;	/* the level at which to interrupt, or 0; a start may lower it */
+	bool has_interrupted;	/* since its start, so the record has to end */
+	bool watermark_works;	/* the watermark has caused an interrupt at some time */
 
 	/*
 	 * For a per-CPU sink's interrupt, with no lock held; NULL until the sink is first used.

@@ -84,13 +84,16 @@ static int trbe_cpu_offline(unsigned int cpu)
 	return 0;
 }
 
-/* The timer ends a record long before this interrupt, unless trace is faster than trace_rate. */
+/* The TRBE has reached its watermark, or has stopped. Only a new start ends either state. */
 static irqreturn_t trbe_interrupt(int irq, void *slot)
 {
 	struct cs_sink *sink = &(*(struct trbe **)slot)->sink;
+	u64 status = read_sysreg_s(SYS_TRBSR_EL1);
 
-	if (!(read_sysreg_s(SYS_TRBSR_EL1) & TRBSR_EL1_IRQ))
+	if (!(status & TRBSR_EL1_IRQ))
 		return IRQ_NONE;
+	sink->has_interrupted = true;
+	sink->watermark_works |= sink->watermark && !trbe_has_stopped(status);
 	if (!READ_ONCE(sink->notify) || !sink->notify(sink))
 		trbe_clear_status();
 	return IRQ_HANDLED;
@@ -119,7 +122,7 @@ static int trbe_add(struct device *dev, struct cs_node *node)
 	trbe->sink.unusable_reason = CS_FAULT(CS_OFFLINE, "its CPU has not been online");
 	trbe->sink.system_memory = true;
 	trbe->sink.is_percpu = true;
-	trbe->sink.stops_to_read = true;
+	trbe->sink.has_watermark = true;
 	trbe->sink.capacity = SZ_2M;
 	trbe->sink.buffer_size = SZ_1M;
 	per_cpu(trbes, cpu) = trbe;

@@ -4,6 +4,9 @@
  * mode: at its limit it stops and interrupts, and overwrites nothing. It is programmed whole for
  * each capture, so a loss of power costs nothing.
  *
+ * Its watermark is the trigger counter. Once software has set TRBSR_EL1.TRG, that counts the bytes
+ * down. At zero the TRBE interrupts, and goes on.
+ *
  * When the TRBE fills, some cores write on, at the base (errata 2119858 and 2139208) or past the
  * limit (2224489 and 2253138). So both places are spare pages, on every core:
  *
@@ -19,6 +22,13 @@
 
 /* No timer is quick enough for a smaller window, so if one fills, the ring is to blame. */
 #define TIMED_WINDOW	SZ_32K
+
+/* The largest alignment that the counter may need. */
+#define WATERMARK_UNIT	SZ_2K
+
+/* TRBLIMITR_EL1.TM */
+#define TM_IRQ		1
+#define TM_IGNORE	3
 
 /* Complete the writes, also for a reader on another CPU, and let the registers show them. */
 static void trbe_drain(void)
@@ -41,26 +51,31 @@ void trbe_disable(void)
 
 static int trbe_enable(struct trbe *trbe, void *base, void *window, size_t size)
 {
+	struct cs_sink *sink = &trbe->sink;
+
 	/* Kernel trace would fault again before the interrupt had returned. */
 	if (unlikely(trbe->faulted)) {
 		trbe->faulted = false;
 		return -EIO;
 	}
-	if (unlikely(READ_ONCE(trbe->sink.unusable_reason)))
+	if (unlikely(READ_ONCE(sink->unusable_reason)))
 		return -ENODEV;
 
 	trbe->window = window;
 	trbe->size = size;
+	sink->has_interrupted = false;
+	sink->watermark = round_down(min(sink->watermark, size / 2), WATERMARK_UNIT);
 	write_sysreg_s((unsigned long)base, SYS_TRBBASER_EL1);
 	write_sysreg_s((unsigned long)window, SYS_TRBPTR_EL1);
-	write_sysreg_s(0, SYS_TRBSR_EL1);
+	write_sysreg_s(sink->watermark, SYS_TRBTRG_EL1);
+	write_sysreg_s(sink->watermark ? TRBSR_EL1_TRG : 0, SYS_TRBSR_EL1);
 	/* The reader's last loads from these bytes come first. Not modelled: a late one. */
 	dsb(ish);
 	/* So do the registers above. */
 	isb();
 	cs_kvm_set_trbe(true);
-	/* With both bits of TM set, the TRBE ignores triggers. */
-	write_sysreg_s((unsigned long)(window + size) | TRBLIMITR_EL1_TM_MASK | TRBLIMITR_EL1_E,
+	write_sysreg_s((unsigned long)(window + size) | TRBLIMITR_EL1_E |
+		       FIELD_PREP(TRBLIMITR_EL1_TM_MASK, sink->watermark ? TM_IRQ : TM_IGNORE),
 		       SYS_TRBLIMITR_EL1);
 	/* Two come before trace is allowed, or a Cortex-A510 may corrupt it (erratum 2038923). */
 	isb();
@@ -74,18 +89,16 @@ static size_t trbe_level(struct cs_sink *sink)
 	size_t level = read_sysreg_s(SYS_TRBPTR_EL1) - (unsigned long)trbe->window;
 
 	/* When the TRBE fills, its pointer goes back to the base. */
-	if (read_sysreg_s(SYS_TRBSR_EL1) & (TRBSR_EL1_S | TRBSR_EL1_IRQ))
+	if (trbe_has_stopped(read_sysreg_s(SYS_TRBSR_EL1)))
 		return trbe->size;
 	return min(level, trbe->size);
 }
 
 /* After a drain, put the number of good bytes in *@size. Fails as cs_direct_ops::stop does. */
-static int trbe_measure(struct trbe *trbe, unsigned long *size)
+static int trbe_measure(struct trbe *trbe, u64 status, unsigned long *size)
 {
-	u64 status = read_sysreg_s(SYS_TRBSR_EL1);
-
 	*size = trbe_level(&trbe->sink);
-	if (!(status & (TRBSR_EL1_S | TRBSR_EL1_IRQ)))
+	if (!trbe_has_stopped(status))
 		return 0;
 	if (status & TRBSR_EL1_WRAP && !(status & (TRBSR_EL1_EC_MASK | TRBSR_EL1_EA))) {
 		if (trbe->size < TIMED_WINDOW)
@@ -104,11 +117,13 @@ static int trbe_measure(struct trbe *trbe, unsigned long *size)
 
 static int trbe_stop(struct cs_sink *sink, unsigned long *size)
 {
+	u64 status;
 	int err;
 
 	trbe_disable();
-	err = trbe_measure(to_trbe(sink), size);
-	if (err)
+	status = read_sysreg_s(SYS_TRBSR_EL1);
+	err = trbe_measure(to_trbe(sink), status, size);
+	if (err || status & TRBSR_EL1_IRQ)
 		trbe_clear_status();
 	return err;
 }

@@ -29,6 +29,12 @@ static inline unsigned long trbe_alignment(const struct trbe *trbe)
 	return BIT(FIELD_GET(GENMASK(3, 0), trbe->idr));
 }
 
+/* Whether TRBSR_EL1's @status tells of more than a trigger. */
+static inline bool trbe_has_stopped(u64 status)
+{
+	return status & (TRBSR_EL1_S | TRBSR_EL1_WRAP | TRBSR_EL1_EA | TRBSR_EL1_EC_MASK);
+}
+
 static inline void trbe_clear_status(void)
 {
 	write_sysreg_s(0, SYS_TRBSR_EL1);

@@ -122,6 +122,10 @@ static inline void cs_client_set_window(struct cs_sink_client *client, size_t si
 	client->budget = min_t(size_t, size / 2, SZ_1M);
 }
 
+/* due.c */
+unsigned long cs_client_due_size(const struct cs_sink_client *client);
+void cs_client_set_watermark(struct cs_sink_client *client);
+
 /* look.c */
 enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look);
 enum cs_need cs_client_restart(struct cs_sink_client *client);

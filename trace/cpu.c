@@ -39,6 +39,9 @@ static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 	u64 ns = div_u64((u64)trace->client.budget * NSEC_PER_USEC, cs_sink_rate(path->sink));
 	u64 least = MIN_PERIOD_NS;
 
+	/* Only a tracer that has died is left for the timer to find. */
+	if (cs_sink_watches_itself(path->sink))
+		return TICK_NSEC;
 	if (path->has_steps)
 		ns = cs_sink_pace(path->sink, ns);
 	/* With no room, what matters is to notice when the reader has made some. */

@@ -7,35 +7,6 @@
 #include "trace/client.h"
 #include "trace/rate.h"
 
-/* Without steps, a record is sorted and searched at its end. With them, its reader waits for it. */
-#define MAX_DUE		((unsigned long)SZ_1M)
-
-/* Without steps. A per-CPU sink is looked at often, and to end its record disturbs no other CPU. */
-#define PERCPU_DUE	((unsigned long)SZ_64K)
-
-/* Near the end of a snapshot's ring, a record is due at this size. */
-#define MIN_DUE		((unsigned long)SZ_2K)
-
-/* A count moves only when a record ends. Restarting the tracer adds about 1% to this size. */
-#define COUNTED_DUE	SZ_4K
-
-/* The size beyond which the record has to end. */
-static unsigned long cs_client_due_size(const struct cs_sink_client *client)
-{
-	unsigned long room = client->fmt.room, to_end = client->space.to_end;
-	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), MAX_DUE);
-
-	if (client->path->sink->is_percpu && !client->path->has_steps)
-		due = min(due, PERCPU_DUE);
-	if (client->mode == CS_MODE_COUNT)
-		due = COUNTED_DUE;
-	/* A record may run over a snapshot's end only from close by, so it ends well before. */
-	if (to_end)
-		due = clamp(to_end - min(to_end, max(to_end / 2, client->fmt.ring->size / 8)),
-			    MIN_DUE, due);
-	return due;
-}
-
 static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct cs_sink *sink,
 					  enum cs_look look)
 {
@@ -54,7 +25,10 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	unread = sink->backlog + fresh;
 	if (look == CS_LOOK_PLAIN)
 		cs_sink_note_rate(sink, fresh);
-	if (client->fmt.size + unread > due)
+	if (client->fmt.size + unread > due || sink->has_interrupted)
+		return CS_NEED_END;
+	/* With a new record, a sink that has become quiet can do without the timer. */
+	if (sink->watermark > cs_sink_quantum(sink) && !cs_sink_is_busy(sink))
 		return CS_NEED_END;
 
 	if (client->mode == CS_MODE_RAW)

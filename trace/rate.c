@@ -47,6 +47,12 @@ static int cs_set_trace_rate(const char *value, const struct kernel_param *param
 module_param_call(trace_rate, cs_set_trace_rate, param_get_uint, &trace_rate, 0644);
 MODULE_PARM_DESC(trace_rate, "The most trace that can reach a sink, in MB/s (1 to 100000)");
 
+/* Whether somebody has chosen the rate. Then it alone sets deadlines, and only a wrap raises it. */
+bool cs_rate_is_overridden(void)
+{
+	return READ_ONCE(trace_rate) != DEFAULT_RATE;
+}
+
 static unsigned int cs_sink_doublings(const struct cs_sink *sink)
 {
 	if (READ_ONCE(sink->rate.serial) != READ_ONCE(rate_serial))
@@ -105,8 +111,7 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 	rate->seen = rate->flushed + fresh;
 	measured = min_t(u64, div64_u64((u64)bytes * NSEC_PER_USEC, ns), cs_sink_rate(sink));
 
-	/* Any other value of the parameter is somebody's choice, which only a wrap overrules. */
-	if (measured > cs_sink_rate(sink) / 2 && READ_ONCE(trace_rate) == DEFAULT_RATE)
+	if (measured > cs_sink_rate(sink) / 2 && !cs_rate_is_overridden())
 		cs_sink_raise_rate(sink);
 	rate->recent = max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);

@@ -5,6 +5,7 @@
 
 #include "device/sink.h"
 
+bool cs_rate_is_overridden(void);
 unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
 void cs_sink_note_rate(struct cs_sink *sink, size_t fresh);
@@ -18,6 +19,18 @@ static inline u64 cs_sink_pace(const struct cs_sink *sink, u64 ns)
 	if (unlikely(pace) && time_is_after_jiffies(READ_ONCE(sink->rate.pace_until)))
 		return min_t(u64, ns, pace);
 	return ns;
+}
+
+/* Whether a quantum takes less than a millisecond to come. Any context, no lock. */
+static inline bool cs_sink_is_busy(const struct cs_sink *sink)
+{
+	return cs_sink_pace(sink, NSEC_PER_MSEC) < NSEC_PER_MSEC;
+}
+
+/* Whether @sink will interrupt before its record needs anything. On its CPU, with interrupts off. */
+static inline bool cs_sink_watches_itself(const struct cs_sink *sink)
+{
+	return sink->watermark_works && sink->watermark && sink->watermark <= cs_sink_quantum(sink);
 }
 
 #endif

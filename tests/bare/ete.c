@@ -28,6 +28,7 @@
 #define TRBPTR		s3_0_c9_c11_1
 #define TRBBASER	s3_0_c9_c11_2
 #define TRBSR		s3_0_c9_c11_3
+#define TRBTRG		s3_0_c9_c11_6
 #define TRBIDR		s3_0_c9_c11_7
 #define CONTEXTIDR_EL2	s3_4_c13_c0_1
 
@@ -46,9 +47,14 @@
 #define RESERVED_MODE	0x1d
 #define CIRCULAR	0x1f
 
+/* Fill mode, with another trigger mode. */
+#define STOP_ON_TRIGGER	0x01
+#define IRQ_ON_TRIGGER	0x09
+
 #define SR_STOPPED	(1UL << 17)
 #define SR_ABORT	(1UL << 18)
 #define SR_WRAPPED	(1UL << 20)
+#define SR_TRIGGERED	(1UL << 21)
 #define SR_IRQ		(1UL << 22)
 #define SR_FILLED	(SR_IRQ | SR_WRAPPED | SR_STOPPED | 1)
 #define SR_FAULT	(SR_IRQ | SR_STOPPED | 0x24UL << 26)
@@ -420,6 +426,39 @@ void case_posted_write(void)
 	open_funnel_and_start(true);
 	finish();
 	breaks("before a write had reached funnel@20040000", open_funnel_and_start(false));
+}
+
+static void open_with_trigger(u64 mode, u64 count)
+{
+	put(TRBBASER, base);
+	put(TRBPTR, base);
+	put(TRBTRG, count);
+	put(TRBSR, SR_TRIGGERED);
+	isb();
+	put(TRBLIMITR, (base + PAGE) | mode);
+	isb();
+}
+
+/* Send about half a page, and return how much the buffer took. */
+static u64 bytes_with_trigger(u64 mode, u64 count)
+{
+	open_with_trigger(mode, count);
+	start_tracer(0, USER);
+	in_user(ROUNDS_IN_PAGE / 2);
+	return finish();
+}
+
+void case_trigger(void)
+{
+	u64 bytes = bytes_with_trigger(IRQ_ON_TRIGGER, PAGE);
+
+	check(get(TRBSR) == SR_TRIGGERED && get(TRBTRG) == PAGE - bytes);
+	check(bytes_with_trigger(IRQ_ON_TRIGGER, 1024) >= PAGE / 2);
+	check(get(TRBSR) == (SR_TRIGGERED | SR_IRQ) && !get(TRBTRG));
+	check(bytes_with_trigger(STOP_ON_TRIGGER, 1024) == 1024);
+	check(get(TRBSR) == (SR_TRIGGERED | SR_IRQ | SR_STOPPED | 2));
+	check(bytes_with_trigger(FILL, 1024) >= PAGE / 2 && get(TRBSR) == SR_TRIGGERED);
+	breaks("TRBTRG misaligned", open_with_trigger(IRQ_ON_TRIGGER, 1000));
 }
 
 void case_stale_translation(void)

@@ -69,7 +69,7 @@ host_buffer_full() {
 	if [[ $driver == mainline ]]; then
 		holds 'interrupts >= 5' "instructions_lost > interrupts * $1 / 2"
 	else
-		holds 'interrupts == 0' 'instructions_lost == 0' 'records_flagged == 0'
+		holds 'dropped == 0' 'instructions_lost == 0' 'records_flagged == 0'
 	fi
 }
 

@@ -16,6 +16,7 @@
 #define CLASS_STAGE1_ABORT 0x24
 #define CLASS_STAGE2_ABORT 0x25
 #define STATUS_FILLED 0x01
+#define STATUS_TRIGGERED 0x02
 #define STATUS_TRANSLATION_LEVEL3 0x07
 #define STATUS_EXTERNAL_ABORT 0x10
 
@@ -95,6 +96,24 @@ static void wrap(CSTrbe *s)
     }
 }
 
+static void count_to_trigger(CSTrbe *s, size_t len)
+{
+    unsigned mode = FIELD_EX64(s->regs[TRBLIMITR], TRBLIMITR, TM);
+
+    if (!FIELD_EX64(s->regs[TRBSR], TRBSR, TRG) || !s->regs[TRBTRG]) {
+        return;
+    }
+    s->regs[TRBTRG] -= MIN(len, s->regs[TRBTRG]);
+    if (s->regs[TRBTRG] || FIELD_EX64(s->regs[TRBSR], TRBSR, S)) {
+        return;
+    }
+    if (mode == TRIGGER_STOP) {
+        stop(s, CLASS_BUFFER, STATUS_TRIGGERED);
+    } else if (mode == TRIGGER_IRQ) {
+        trbe_interrupt(s);
+    }
+}
+
 /* Return how many of the bytes went into the line: none after a fault. */
 static size_t collect(CSTrbe *s, const uint8_t *data, size_t len)
 {
@@ -114,6 +133,7 @@ static size_t collect(CSTrbe *s, const uint8_t *data, size_t len)
     if (s->regs[TRBPTR] == limit(s)) {
         wrap(s);
     }
+    count_to_trigger(s, len);
     return len;
 }
 

@@ -3,7 +3,8 @@
  *
  * Every register resets to junk, but for the enable, interrupt and abort bits,
  * and takes writes only while the buffer is disabled. All is lost when the CPU
- * powers down. Triggers are not modelled, as no trace unit here raises one.
+ * powers down. No trace unit here raises a trigger, but software can set
+ * TRBSR.TRG to start the trigger counter.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -17,8 +18,6 @@
 
 FIELD(TRBIDR, P, 4, 1)
 FIELD(TRBIDR, F, 5, 1)
-
-enum { TRIGGER_RESERVED = 2, TRIGGER_IGNORE = 3 };
 
 static const struct {
     const char *name;
@@ -104,8 +103,9 @@ static const char *flaw_of(CSTrbe *s, uint64_t limitr)
     if (pointer % TRBE_LINE && pointer != s->restart) {
         return "TRBPTR misaligned";
     }
-    if (trigger != TRIGGER_IGNORE && FIELD_EX64(s->regs[TRBSR], TRBSR, TRG)) {
-        return "a trigger, which is not modelled";
+    if (trigger != TRIGGER_IGNORE && s->regs[TRBTRG] % TRBE_LINE &&
+        pointer != s->restart) {
+        return "TRBTRG misaligned";
     }
     return NULL;
 }
