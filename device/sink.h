@@ -25,7 +25,8 @@
  * @flush: flush all that lies upstream, and if @stop, stop: even after an error. Set the
  *	sink's unread to the bytes that can be taken now. The caller takes them all before the
  *	next flush, whatever the result, and after -EAGAIN calls again: a full sink has to be read
- *	to finish a flush. It may take them in parts, and sets unread to each part.
+ *	to finish a flush. It may take them in parts, and sets unread to each part. All but the
+ *	last part are multiples of CS_MAX_WORD.
  * @peek: point *@bytes at some of the unread bytes, in whole frames, and return their number
  * @consume: let go of the @size bytes that @peek has just returned
  *

@@ -44,7 +44,7 @@ void cs_client_set_watermark(struct cs_sink_client *client)
 	struct cs_sink *sink = client->path->sink;
 
 	lockdep_assert_held(&sink->csdev.lock);
-	if (client->mode == CS_MODE_COUNT || cs_rate_is_overridden())
+	if (client->mode == CS_MODE_COUNT || cs_rate_is_lowered())
 		sink->watermark = 0;
 	else if (cs_sink_is_busy(sink))
 		sink->watermark = MAX_DUE;

@@ -47,10 +47,10 @@ static int cs_set_trace_rate(const char *value, const struct kernel_param *param
 module_param_call(trace_rate, cs_set_trace_rate, param_get_uint, &trace_rate, 0644);
 MODULE_PARM_DESC(trace_rate, "The most trace that can reach a sink, in MB/s (1 to 100000)");
 
-/* Whether somebody has chosen the rate. Then it alone sets deadlines, and only a wrap raises it. */
-bool cs_rate_is_overridden(void)
+/* Whether somebody wants fewer interrupts. Then only that rate, and wraps, set the deadlines. */
+bool cs_rate_is_lowered(void)
 {
-	return READ_ONCE(trace_rate) != DEFAULT_RATE;
+	return READ_ONCE(trace_rate) < DEFAULT_RATE;
 }
 
 static unsigned int cs_sink_doublings(const struct cs_sink *sink)
@@ -85,13 +85,14 @@ unsigned long cs_sink_quantum(const struct cs_sink *sink)
 static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 {
 	struct cs_sink_rate *rate = &sink->rate;
-	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace;
+	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace = MAX_PACE_NS;
 
 	rate->split = sink->demux.nr_split;
 	if (bytes)
 		WRITE_ONCE(rate->quantum,
 			   div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split));
-	pace = rate->recent ? cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent : MAX_PACE_NS;
+	if (rate->recent && !cs_rate_is_lowered())
+		pace = cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent;
 	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max_t(unsigned long, pace, MIN_PACE_NS) : 0);
 	WRITE_ONCE(rate->pace_until, jiffies + HZ / 10);
 }
@@ -111,7 +112,7 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 	rate->seen = rate->flushed + fresh;
 	measured = min_t(u64, div64_u64((u64)bytes * NSEC_PER_USEC, ns), cs_sink_rate(sink));
 
-	if (measured > cs_sink_rate(sink) / 2 && !cs_rate_is_overridden())
+	if (measured > cs_sink_rate(sink) / 2 && !cs_rate_is_lowered())
 		cs_sink_raise_rate(sink);
 	rate->recent = max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);

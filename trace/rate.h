@@ -5,7 +5,7 @@
 
 #include "device/sink.h"
 
-bool cs_rate_is_overridden(void);
+bool cs_rate_is_lowered(void);
 unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
 void cs_sink_note_rate(struct cs_sink *sink, size_t fresh);

@@ -140,7 +140,7 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 		limit += limit / 2;
 	else
 		limit = cs_client_is_direct(client) ? MAX_SEARCH : min(limit / 2, MAX_STEP);
-	limit = round_down(limit, CS_FRAME_SIZE);
+	limit = round_down(limit, CS_MAX_WORD);
 	/* The holder may be waiting for this CPU to take an interrupt. */
 	if (!raw_spin_trylock(&sink->csdev.lock))
 		return true;

@@ -38,6 +38,7 @@ overflow_in_bursts() {
 	for _ in 1 2 3; do
 		sleep 0.003
 		vboard-ctl set bandwidth 100
+		sleep 0.001
 		vboard-ctl set bandwidth 0
 	done
 	wait_all

@@ -113,23 +113,23 @@ interrupts_on_1() {
 	awk '/arch_timer|cs_etm|trbe/ { count += $3 } END { print count }' /proc/interrupts
 }
 
-# After a busy start, the program sends 2 MB/s. The TRBE's trigger then stands in for the timer.
-variants_watermark=(-d --per-thread)
-tags_watermark=(coverage:-d compat errata)
+# While dd is in the kernel, the watermark stands in for the timer. It also catches the burst that follows.
+tags_watermark=(coverage compat errata)
 guest_watermark() {
 	local before start
 
 	taskset -pc 0 $BASHPID
 	before=$(interrupts_on_1) start=${EPOCHREALTIME/./}
-	trace -e cs_etm//u "$1" taskset -c 1 sh -c "$(busy 200); exec threads -p 2000 1 3000"
+	trace -e cs_etm//u -m,1M taskset -c 1 sh -c "
+		$(busy 100); dd if=/dev/zero of=/dev/null bs=8M count=150; exec loop 500000"
 	echo "interrupts $(($(interrupts_on_1) - before))" >counted
 	echo "ms $(((${EPOCHREALTIME/./} - start) / 1000))" >>counted
 }
 
+# The scheduler's tick and the slow timer come every 4 ms, and the fast timer would come four times in each.
 host_watermark() {
 	is_exact perf
 	load counted
-	note "${interrupts:?} interrupts in ${ms:?} ms, for $aux_bytes bytes in $records records"
-	# The scheduler's tick and the driver's slow timer, and the looks of the busy start.
-	holds 'interrupts < 3 * instructions_decoded / 4000000 + 100' 'instructions_decoded > 90000000'
+	note "${interrupts:?} interrupts in ${ms:?} ms"
+	holds 'ms > 200' 'interrupts < ms'
 }
