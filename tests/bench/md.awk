@@ -18,11 +18,17 @@ function row(title, name, target,    ratio) {
 }
 
 function fraction(title, name, parts) {
-	row(title, name, verdict("1/" parts, ours(name) * parts <= theirs(name) + 0))
+	row(title, name, verdict(parts > 1 ? "1/" parts : "no more", ours(name) * parts <= theirs(name) + 0))
 }
 
 function at_most(title, name, limit) {
 	row(title, name, verdict(limit, ours(name) + 0 <= limit))
+}
+
+function elsewhere(title, board, name, limit,    own, other) {
+	own = figure("cs_etm", board, name)
+	other = figure("mainline", board, name)
+	printf "| %s | %s | %s | %.2f | %s |\n", title, other, own, own / other, verdict(limit, own + 0 <= limit)
 }
 
 function sorted(title, name, limit,    value) {
@@ -86,14 +92,23 @@ END {
 	fraction("Instructions a slice with little trace, `--per-thread`", "slice.instructions.per-thread", 2)
 	fraction("The same, with a 64 MiB AUX area", "slice.instructions.per-thread-64M", 2)
 	fraction("The same, default mode", "slice.instructions.default", 2)
+	elsewhere("The same, on a board with 32 CPUs that all trace", "32x3", "slice.instructions.crowd", 6000)
+	at_most("Most instructions with interrupts off, in place", "masked.per-thread.4M.50", 60000)
+	at_most("The same, through the demux", "masked.default.4M.50", 120000)
+	at_most("The same, from five CPUs", "masked.shared", 120000)
+	elsewhere("The same, to the TRBE of `ete-trbe`", "ete-trbe", "masked.default.4M.12", 15000)
+	at_most("Instructions a byte kept, in place", "per-byte.per-thread.4M.50", 0.31)
+	at_most("The same, through the demux", "per-byte.default.4M.50", 0.45)
+	elsewhere("The same, to the TRBE of `ete-trbe`", "ete-trbe", "per-byte.default.4M.12", 0.15)
 	at_most("Percent of trace that the CPU copies, one AUX area", "copied-percent.per-thread.4M.50", 0)
-	fraction("Most instructions with interrupts off, one 4 MiB area", "masked.per-thread.4M.50", 4)
-	row("The same, through the demux", "masked.default.4M.50")
+	fraction("Milliseconds for `perf record -a true`", "opening.ms.all-cpus", 1)
+	fraction("Milliseconds for 200 threads to exit under `-p`", "opening.ms.threads-200", 1)
+	fraction("The same, 1000 threads", "opening.ms.threads-1000", 1)
 	row("MiB of kernel memory beside 32 AUX areas of 4 MiB", "memory.mib")
 	at_most("Loaded but not tracing: register accesses", "rest.accesses", 0)
 	at_most("The same: timers", "rest.timers", 0)
 	at_most("The same: components powered", "rest.powered", 0)
-	row("gzip: percent more instructions when traced", "slowdown-percent.gzip")
+	at_most("gzip: percent more instructions when traced", "slowdown-percent.gzip", 9)
 	row("gzip: percent of its trace kept", "kept-percent.gzip")
 	row("Pipe ping-pong: percent more instructions when traced", "slowdown-percent.pingpong")
 	row("Pipe ping-pong: percent of its trace kept", "kept-percent.pingpong")

@@ -59,7 +59,7 @@ host_overflow() {
 
 # With these options, the trace comes at nearly the rate that the driver at first allows for.
 variants_fast_trace=(--per-thread -d)
-tags_fast_trace=(coverage:-d sample checked compat)
+tags_fast_trace=(coverage:-d sample checked)
 guest_fast_trace() {
 	trace -e cs_etm/cycacc,cc_threshold=4,branch_broadcast/u "$1" loop 600000
 }

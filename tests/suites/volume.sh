@@ -38,6 +38,21 @@ host_busy() {
 	figure "copied-percent.$name" $(((aux_bytes - bytes_in_place) * 100 / aux_bytes))
 }
 
+# Five CPUs share the sink, so their bytes have to be split out of the frames.
+only_on_shared=(juno-r1)
+guest_shared() {
+	vboard-ctl set settle 0
+	taskset -pc 0 $BASHPID
+	profiled record perf -e cs_etm//u taskset -c 1-5 threads 5 600000
+}
+
+host_shared() {
+	count_instructions --hottest
+	compare perf --count
+	note_hottest "$aux_bytes"
+	figure masked.shared "$masked_longest"
+}
+
 free_kib() {
 	awk '$1 == "nr_free_pages" || $1 == "count:" { pages += $2 } END { print pages * 4 }' /proc/zoneinfo
 }
