@@ -17,11 +17,11 @@
 #ifdef __aarch64__
 
 /* Load a group, so that element n of every four is in v(n), v(n + 4), v(n + 8) or v(n + 12). */
-#define CS_SIMD_GROUP_OP(op, type, at)				\
-	op " {v0." type "-v3." type "}, [%[" at "]], #64\n"	\
-	op " {v4." type "-v7." type "}, [%[" at "]], #64\n"	\
-	op " {v8." type "-v11." type "}, [%[" at "]], #64\n"	\
-	op " {v12." type "-v15." type "}, [%[" at "]], #64\n"
+#define CS_SIMD_GROUP_OP(op, type, at)					\
+	".irp four, v0." type "-v3." type ", v4." type "-v7." type	\
+	", v8." type "-v11." type ", v12." type "-v15." type "\n"	\
+	op " {\\four}, [%[" at "]], #64\n"				\
+	".endr\n"
 
 /*
  * Go on to the next group, unless an element of v0, v4, v8 or v12 is zero. Then make a nibble of

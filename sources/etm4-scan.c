@@ -299,9 +299,11 @@ static unsigned long etm4_find_judged(const struct record *record, unsigned long
 		if (byte != EXTENSION && byte != SYNC_END && !etm4_may_end_overflow(byte))
 			break;
 	}
-	while (offset > from && record->ring->mode != CS_MODE_RAW)
-		if (!etm4_may_be_fillers(etm4_frame_at(record, offset -= CS_FRAME_SIZE)))
+	while (offset > from && record->ring->mode != CS_MODE_RAW) {
+		offset -= CS_FRAME_SIZE;
+		if (!etm4_may_be_fillers(etm4_frame_at(record, offset)))
 			break;
+	}
 	return offset;
 }
 

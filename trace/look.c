@@ -30,11 +30,11 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	/* With a new record, a sink that has become quiet can do without the timer. */
 	if (sink->watermark > cs_sink_quantum(sink) && !cs_sink_is_busy(sink))
 		return CS_NEED_END;
+	if (client->mode != CS_MODE_RAW && unread >= sink->capacity / 8)
+		return CS_NEED_END;
 
 	if (client->mode == CS_MODE_RAW)
 		cs_client_set_window(client, client->fmt.room - level);
-	else if (unread >= sink->capacity / 8)
-		return CS_NEED_END;
 	else
 		cs_client_set_budget(client, sink, level);
 	return client->path->has_steps ? cs_steps_plan(client, level, due, look) : CS_NEED_NOTHING;

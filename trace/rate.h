@@ -27,7 +27,7 @@ static inline bool cs_sink_is_busy(const struct cs_sink *sink)
 	return cs_sink_pace(sink, NSEC_PER_MSEC) < NSEC_PER_MSEC;
 }
 
-/* Whether @sink will interrupt before its record needs anything. On its CPU, with interrupts off. */
+/* Whether @sink will interrupt before its record needs anything. On its CPU, interrupts off. */
 static inline bool cs_sink_watches_itself(const struct cs_sink *sink)
 {
 	return sink->watermark_works && sink->watermark && sink->watermark <= cs_sink_quantum(sink);
