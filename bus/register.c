@@ -18,18 +18,19 @@ static DEFINE_MUTEX(naming_mutex);
 
 static int cs_device_choose_name(struct cs_device *csdev)
 {
+	DECLARE_BITMAP(taken, CS_MAX_DEVICES) = {};
 	struct cs_device *other;
 
 	guard(mutex)(&cs_mutex);
 	if (csdev->source && cs_source_of_cpu(csdev->source->cpu))
 		return dev_err_probe(csdev->parent, -EEXIST, "CPU%u already has a tracer\n",
 				     csdev->source->cpu);
-	do {
-		snprintf(csdev->name, CS_NAME_SIZE, "%s%u", csdev->type->prefix, csdev->number++);
-		for_each_cs_device(other)
-			if (!strcmp(other->name, csdev->name))
-				break;
-	} while (other);
+	for_each_cs_device(other)
+		if (other->number - csdev->number < CS_MAX_DEVICES &&
+		    !strcmp(other->type->prefix, csdev->type->prefix))
+			__set_bit(other->number - csdev->number, taken);
+	csdev->number += find_first_zero_bit(taken, CS_MAX_DEVICES);
+	snprintf(csdev->name, CS_NAME_SIZE, "%s%u", csdev->type->prefix, csdev->number);
 	return 0;
 }
 
