@@ -51,7 +51,7 @@ struct cs_device {
 	void __iomem *base;		/* the registers, if they are in memory */
 	struct cs_source *source;	/* if the device is a tracer */
 	struct cs_sink *sink;		/* if the device is a sink that software can read */
-	unsigned int number;		/* the least number that its name may have */
+	unsigned int number;		/* in its name; before that, the least it may have */
 	struct cs_node *node;		/* optional: the default is the node of @parent */
 
 	/* Set at registration: */
