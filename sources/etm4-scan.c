@@ -41,7 +41,7 @@ static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
 	end += next ? __ffs64(next) / 8 : 0;
 	return *end == SYNC_END &&
 	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
-		end[1] == EXTENSION || etm4_is_short_filler(end[1]));
+		etm4_may_begin_overflow(end[1]));
 }
 
 /* The same for any A-sync that covers an odd byte of the frame at @offset. */
@@ -173,11 +173,15 @@ static noinline bool etm4_follow_up_raw(const struct cs_ring *ring, unsigned lon
 					unsigned long size, unsigned long offset)
 {
 	unsigned long in_block = (pos + offset) % CS_RING_BLOCK;
+	const u8 *zeros = cs_ring_at(ring, pos + offset);
 
-	if (min(offset, in_block) >= REACH && offset + REACH <= size &&
-	    in_block + REACH <= CS_RING_BLOCK &&
-	    !etm4_zeros_are_suspect(cs_ring_at(ring, pos + offset)))
-		return false;
+	if (offset + REACH <= size && in_block + REACH <= CS_RING_BLOCK) {
+		/* Each record begins with an A-sync, which has only the one side. */
+		if (!offset && !etm4_may_begin_overflow(zeros[SYNC_ZEROS + 1]))
+			return false;
+		if (min(offset, in_block) >= REACH && !etm4_zeros_are_suspect(zeros))
+			return false;
+	}
 	return etm4_scan_syncs(ring, pos, size, offset + sizeof(u32), sizeof(u64));
 }
 

@@ -30,6 +30,12 @@ static inline bool etm4_is_short_filler(int byte)
 	return byte >> 4 == 0x7;
 }
 
+/* Whether @byte can be the first of an Overflow packet, or of a filler before one. */
+static inline bool etm4_may_begin_overflow(u8 byte)
+{
+	return byte == EXTENSION || etm4_is_short_filler(byte);
+}
+
 /* Whether @byte can be the last of an Overflow packet, or of a filler after one. */
 static inline bool etm4_may_end_overflow(u8 byte)
 {

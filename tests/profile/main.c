@@ -29,6 +29,7 @@ struct function {
 	const char *name;
 	uint64_t address;
 	uint64_t total;
+	size_t entries;		/* with those inside another function, which gets their instructions */
 	ARRAY(uint64_t) calls;
 };
 
@@ -98,9 +99,12 @@ static void count_block(struct cpu *cpu, const struct record_block *block)
 {
 	const uint32_t *opcodes = (const void *)(block + 1);
 
-	FOR_EACH(function, functions)
-		if (!cpu->inside && function->address == block->address)
-			cpu->inside = function;
+	FOR_EACH(function, functions) {
+		if (function->address != block->address)
+			continue;
+		function->entries++;
+		cpu->inside = cpu->inside ?: function;
+	}
 	if (hottest && (cpu->inside || !functions.count))
 		symbol_at(block->address)->count += block->count;
 	if (!cpu->inside)
@@ -152,7 +156,7 @@ static void print_function(struct function *function)
 	size_t count = function->calls.count;
 
 	qsort(function->calls.at, count, sizeof(uint64_t), by_value);
-	printf("%s.calls %zu\n", function->name, count);
+	printf("%s.calls %zu\n", function->name, function->entries);
 	printf("%s.total %" PRIu64 "\n", function->name, function->total);
 	printf("%s.median %" PRIu64 "\n", function->name, count ? function->calls.at[count / 2] : 0);
 }

@@ -97,7 +97,8 @@ void cs_cache_bypass(CSComponent *c, uint8_t *at, uint8_t *data, size_t len,
             continue;
         }
         if (write_back(line, at - offset)) {
-            cs_violation(c, "DMA write to a line that is dirty in a cache");
+            cs_mainline_violation(c, "DMA write to a line that is dirty in a "
+                                  "cache");
         }
         memcpy(line->memory + offset, data, n);
     }
