@@ -7,10 +7,11 @@ host_vector_code() {
 	guest simd "${SEED-1}" 1000
 }
 
-# alone OPTION... COMMAND...: nothing preempts the command, so only the driver ends its records.
+# alone MODE COMMAND...: nothing preempts the command, so only the driver ends its records.
+# perf sleeps throughout, since under --icount its turns would halve the rate, and their end would be a burst.
 alone() {
 	taskset -pc 0 $BASHPID
-	record perf "$1" "$2" "$3" taskset -c 1 chrt -f 1 "${@:4}"
+	record perf -e cs_etm//u "$1" -m,16M taskset -c 1 chrt -f 1 "${@:2}"
 }
 
 # MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF
@@ -19,7 +20,7 @@ variants_interrupts_off=(--per-thread,60000 -d,120000)
 tags_interrupts_off=(quick)
 guest_interrupts_off() {
 	vboard-ctl set settle 0
-	profiled alone -e cs_etm//u "${1%,*}" loop 1500000
+	profiled alone "${1%,*}" loop 1500000
 }
 
 host_interrupts_off() {
@@ -32,7 +33,7 @@ host_interrupts_off() {
 # The bus is too slow now and then, long before a record's end.
 overflow_in_bursts() {
 	open_gate
-	alone -e cs_etm//u "$1" "${gated[@]}" loop 2000000 &
+	alone "$1" "${gated[@]}" loop 2000000 &
 	await 1
 	release 1
 	for _ in 1 2 3; do
