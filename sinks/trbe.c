@@ -214,6 +214,7 @@ static size_t trbe_flush_running(struct cs_sink *sink)
 	trbe_drain();
 	level = trbe_level(sink);
 	cs_set_trfcr(trfcr);
+	/* Not modelled: traced kernel code that comes before the next ISB of somebody else's. */
 	isb();
 	return level < to_trbe(sink)->size ? level : 0;
 }

@@ -216,12 +216,12 @@ case_overload() {
 	[[ $cpu ]] || skip 'no tracer has a path to it'
 	taskset -pc "$cpu" $BASHPID
 	# A TRBE's errata strike as it fills, so have it fill in the AUX area, where they would do harm.
-	[[ $1 != trbe* ]] || options=(-e cs_etm//u -m ',256K')
+	[[ $1 != trbe* ]] || calls=200000 options=(-e cs_etm//u -m ',256K')
 	with_a_late_timer counting_gaps record perf "${options[@]}" loop $calls
 	lost=$grown
 	[[ $lost ]] || has_calls perf step $calls
 	[[ $lost =~ gaps_(sink_full|overflow) ]] || skip 'the sink did not fill'
-	[[ $1 != trbe* ]] || grep -qm 1 ' step$' < <(branches perf || true) || fail 'perf finds no call of step'
+	[[ $1 != trbe* ]] || holds "$(returns perf step) > 0"
 
 	gapless record next -e "cs_etm/@$1/u" --per-thread migrate 2
 	has_calls next step $((2 * CALLS_A_MOVE))
