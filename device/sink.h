@@ -135,6 +135,7 @@ struct cs_sink {
 	struct cs_demux demux;			/* has the formatter of each other client */
 	size_t backlog;				/* bytes that are flushed, and not sorted yet */
 	bool quiescing;				/* see trace/quiesce.c */
+	bool is_forced;				/* that quiesce goes ahead without some CPU */
 	unsigned int restarts;			/* counts the quiesces that came to one */
 	struct cs_sink_rate rate;
 	struct cs_sink_stats stats;

@@ -96,6 +96,7 @@ int cs_client_begin(struct cs_sink_client *client)
 	cs_formatter_open(&client->fmt, space->ring, source->trace_id, space->head, space->room);
 	client->gaps = 0;
 	client->quiet = false;
+	client->is_stopping = false;
 	client->was_late = false;
 	client->part = 0;
 	client->padding = 0;

@@ -24,6 +24,7 @@ struct cs_sink_client {
 	enum cs_mode mode;
 	unsigned long budget;	/* the most that may reach the sink before the next service */
 	bool quiet;		/* the tracer is off, and stays off while the sink quiesces */
+	bool is_stopping;	/* the tracer may be off, and not idle yet */
 
 	/* An ETR that restarts in place leaves padding, so the record is searched in parts. */
 	unsigned long part;	/* the offset of the last part that is in the ring */
@@ -150,6 +151,7 @@ int cs_sink_after_drain(struct cs_sink *sink, int err);
 void cs_quiesce_try_finish(struct cs_sink *sink);
 void cs_quiesce_judge_late(struct cs_sink_client *client);
 int cs_quiesce_now(struct cs_sink *sink);
+void cs_quiesce_before_stop(struct cs_sink_client *client);
 void cs_quiesce_wait(struct cs_sink_client *client, bool briefly);
 
 /* drain.c */

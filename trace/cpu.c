@@ -155,7 +155,10 @@ void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace)
 		source = trace->client.path->source;
 		if (cs_cpu_trace_should_pause(trace) != trace->paused) {
 			trace->paused = !trace->paused;
+			if (trace->paused)
+				cs_quiesce_before_stop(&trace->client);
 			trace->pause_err = source->ops->pause(source, trace->paused);
+			WRITE_ONCE(trace->client.is_stopping, false);
 		}
 		cs_cpu_trace_allow_pause(trace, !trace->pause_err);
 	}
@@ -266,6 +269,7 @@ static void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	int err;
 
 	cs_cpu_trace_allow_pause(trace, false);
+	cs_quiesce_before_stop(client);
 	err = source->ops->stop(source, trace->filters);
 	if (unlikely(err || trace->pause_err))
 		err = cs_cpu_trace_stop_again(trace, source, err);
@@ -316,6 +320,7 @@ static bool cs_cpu_trace_hold_tracer(struct cs_cpu_trace *trace, struct cs_sourc
 	cs_cpu_trace_allow_pause(trace, false);
 	if (trace->paused || trace->pause_err)
 		return false;
+	cs_quiesce_before_stop(&trace->client);
 	source->ops->pause(source, true);
 	return true;
 }
@@ -325,6 +330,7 @@ static void cs_cpu_trace_release_tracer(struct cs_cpu_trace *trace, struct cs_so
 {
 	if (was_on)
 		trace->pause_err = source->ops->pause(source, false);
+	WRITE_ONCE(trace->client.is_stopping, false);
 	cs_cpu_trace_allow_pause(trace, !trace->pause_err);
 	cs_cpu_trace_follow_pause(trace);
 	/* The sink is empty now, so the timer starts afresh. It may well have run out meanwhile. */

@@ -15,8 +15,9 @@
  *
  * Where a sink stops to be read, the client that asks cannot end without the restart. So it
  * waits briefly, and then goes ahead. The record of a CPU that is late ends at the restart.
+ * Its tracer has to stay on meanwhile: one that is stopping may ignore the flush, and keep bytes.
  *
- * Each function runs with interrupts off, and all but the last two need the sink's lock.
+ * Each function runs with interrupts off, and all but the last three need the sink's lock.
  */
 #include <linux/delay.h>
 #include <linux/sched/clock.h>
@@ -115,15 +116,72 @@ void cs_quiesce_try_finish(struct cs_sink *sink)
 		cs_quiesce_restart(sink, sink->stops_to_read && sink->ops->resume);
 }
 
+static bool cs_quiesce_none_stopping(struct cs_sink *sink)
+{
+	struct cs_sink_client *client;
+
+	cs_quiesce_all_quiet(sink);
+	for_each_cs_client(client, sink)
+		if (client->is_late && READ_ONCE(client->is_stopping))
+			return false;
+	return true;
+}
+
+static bool cs_quiesce_poll(struct cs_sink *sink, bool (*is_done)(struct cs_sink *sink))
+{
+	for (int waited = 0; waited < BRIEF_WAIT_US; waited++) {
+		if (is_done(sink))
+			return true;
+		cs_yield();
+		udelay(1);
+	}
+	return false;
+}
+
+static noinline int cs_quiesce_force(struct cs_sink *sink)
+{
+	struct cs_sink_client *client;
+	int err;
+
+	/* Pairs with cs_quiesce_before_stop(): a tracer is seen to be stopping, or stays on. */
+	smp_store_mb(sink->is_forced, true);
+	if (!cs_quiesce_poll(sink, cs_quiesce_none_stopping))
+		for_each_cs_client(client, sink)
+			if (client->is_late && READ_ONCE(client->is_stopping))
+				client->gaps |= BIT(CS_GAP_BUSY);
+	err = cs_quiesce_restart(sink, false);
+	/* Pairs with cs_quiesce_before_stop(). */
+	smp_store_release(&sink->is_forced, false);
+	return err;
+}
+
 /* Quiesce, drain and restart @sink before returning, with or without every tracer's answer. */
 int cs_quiesce_now(struct cs_sink *sink)
 {
 	cs_quiesce_request(sink);
-	for (int waited = 0; !cs_quiesce_all_quiet(sink) && waited < BRIEF_WAIT_US; waited++) {
-		cs_yield();
-		udelay(1);
+	if (cs_quiesce_poll(sink, cs_quiesce_all_quiet))
+		return cs_quiesce_restart(sink, false);
+	return cs_quiesce_force(sink);
+}
+
+/*
+ * The tracer of @client is to be switched off. First let a restart end that it is late for. That
+ * needs nothing of this CPU, so an NMI may wait too.
+ */
+void cs_quiesce_before_stop(struct cs_sink_client *client)
+{
+	struct cs_sink *sink = client->path->sink;
+
+	for (;;) {
+		/* Pairs with cs_quiesce_force(). */
+		smp_store_mb(client->is_stopping, true);
+		if (likely(!READ_ONCE(sink->is_forced)))
+			return;
+		WRITE_ONCE(client->is_stopping, false);
+		/* Likewise. */
+		while (smp_load_acquire(&sink->is_forced))
+			cs_yield();
 	}
-	return cs_quiesce_restart(sink, false);
 }
 
 /*

@@ -83,12 +83,33 @@ static size_t sink_level(struct cs_sink *sink)
 	return fake->wrapped ? SINK_SIZE : fake->level;
 }
 
+static struct fake_source *sources[NR_CPUS];
+
+/* Let the other CPUs run for a while. */
+static void take_time(void)
+{
+	for (unsigned int n = below(4); n; n--)
+		cpu_relax();
+}
+
+/* A tracer that is on its way to idle may ignore the flush, so a stop would lose its last bytes. */
+static void check_none_stopping(struct cs_sink *sink)
+{
+	struct cs_sink_client *client;
+
+	take_time();
+	for_each_cs_client(client, sink)
+		CHECK(!sources[client->path->source->cpu]->stopping || client->gaps);
+}
+
 static int sink_flush(struct cs_sink *sink, bool stop)
 {
 	struct fake_sink *fake = locked_sink(sink);
 	int err = fails(fake) ? -ETIMEDOUT : 0;
 
 	CHECK(fake->capturing && !sink->unread && !sink->backlog && (stop || !sink->stops_to_read));
+	if (stop)
+		check_none_stopping(sink);
 	if (fake->kind == FIFO && fake->level && !fake->wrapped && !below(3))
 		err = -EAGAIN;
 	if (!err)
@@ -207,6 +228,14 @@ static int source_start(struct cs_source *source, const struct cs_config *config
 	return 0;
 }
 
+static void switch_off(struct fake_source *fake)
+{
+	fake->stopping = fake->on;
+	fake->on = false;
+	take_time();
+	fake->stopping = false;
+}
+
 static int source_pause(struct cs_source *source, bool paused)
 {
 	struct fake_source *fake = local_source(source);
@@ -214,6 +243,8 @@ static int source_pause(struct cs_source *source, bool paused)
 	CHECK(fake->started && fake->on == paused);
 	if (!paused && fails(fake->sink))
 		return -ETIMEDOUT;
+	if (paused)
+		switch_off(fake);
 	fake->on = !paused;
 	return 0;
 }
@@ -223,7 +254,7 @@ static int source_stop(struct cs_source *source, struct cs_filters *filters)
 	struct fake_source *fake = local_source(source);
 
 	fake->started = false;
-	fake->on = false;
+	switch_off(fake);
 	return fails(fake->sink) ? -ETIMEDOUT : 0;
 }
 
@@ -232,8 +263,6 @@ static bool source_overflowed(const struct cs_search *search, struct cs_source *
 	CHECK(search->from == local_source(source)->searched && search->from <= search->size);
 	return false;
 }
-
-static struct fake_source *sources[NR_CPUS];
 
 static long source_search(const struct cs_search *search, unsigned long limit, bool simd)
 {

@@ -29,6 +29,7 @@ struct fake_source {
 	size_t nr_sent;			/* in the open record */
 	unsigned long searched;		/* the same */
 	u8 sent[MAX_RECORD];
+	bool stopping;		/* it is off, and not idle yet */
 };
 
 /* Return the next number of the seeded sequence, below @limit. */
