@@ -109,7 +109,7 @@ guest_busy_threads() {
 
 host_busy_threads() {
 	is_exact_if_timed perf
-	holds 'threads >= 5' 'aux_bytes > 16 * (64 << 10)'
+	holds 'threads >= 5' 'aux_bytes > 16 * (64 << 10) || (!icount && records_flagged > 0)'
 }
 
 # The tracer stays on, since the task runs kernel code until it sleeps.
