@@ -99,6 +99,10 @@ guest_damage_is_noticed() {
 
 # noticed_damage fails if exact misses any that matters. The bound only shows that some did matter.
 host_damage_is_noticed() {
+	local offsets=({1000..23000..2000})
+
+	# The 32-bit board's trace of this program is half as long.
+	[[ $machine_kernel != armmp* ]] || offsets=({1000..12000..1000})
 	is_exact perf
-	holds "$(noticed_damage perf {1000..23000..2000}) >= 4"
+	holds "$(noticed_damage perf "${offsets[@]}") >= 4"
 }

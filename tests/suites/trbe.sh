@@ -53,6 +53,7 @@ host_hole_among_the_cpus() {
 }
 
 # The reader is stopped, so bytes that went astray when the buffer filled would spoil unread trace.
+# It catches up first, or the ring might fill sooner than the buffer.
 variants_fills=(-m,128K --per-thread)
 tags_fills=(coverage:-m,128K errata)
 not_on_fills=(debug:--per-thread)
@@ -61,7 +62,7 @@ guest_fills() {
 
 	taskset -pc 0 $BASHPID
 	counting trbe1 trace -e cs_etm/nohold/u "$1" taskset -c 1 sh -c "
-		kill -STOP \$PPID; echo 1 >$trace_rate; sleep 0.001; $(busy "${kib[$1]}")
+		sleep 0.1; kill -STOP \$PPID; echo 1 >$trace_rate; sleep 0.001; $(busy "${kib[$1]}")
 		echo 1000 >$trace_rate; kill -CONT \$PPID; sleep 0.1; exec loop 777"
 	same "$(messages)" 'trbe1: wrapped before it was drained'
 }
