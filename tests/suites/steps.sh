@@ -55,7 +55,7 @@ guest_overflow() {
 host_overflow() {
 	compare perf --allow-gaps
 	load counters
-	holds 'gaps >= 3' 'gaps_overflow == records_partial' 'records > records_partial'
+	holds 'gaps >= 3' 'gaps_overflow >= 3' 'gaps_overflow == records_partial' 'records > records_partial'
 }
 
 # With these options, the trace comes at nearly the rate that the driver at first allows for.
