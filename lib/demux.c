@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The demultiplexer. It copies a long run of frames under one ID as it is. Anything else it
- * splits into each source's plain bytes, a batch at a time. demux.h has the calling rules.
+ * The demultiplexer. It copies a long run of frames under one ID as it is, and so it does all the
+ * frames of a short time slice. Anything else it splits into each source's plain bytes, a batch at
+ * a time. demux.h has the calling rules.
  */
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -10,6 +11,9 @@
 
 /* Copying frames as they are costs one frame of padding, so a run must earn it. */
 #define MIN_RUN		(8 * CS_FRAME_SIZE)
+
+/* Beyond this, the run in the middle of a slice is most of it. */
+#define MAX_SLICE	(32 * CS_FRAME_SIZE)
 
 /* The state of a batch, to be kept in registers. */
 struct split {
@@ -86,8 +90,7 @@ static bool cs_demux_starts_run(const u8 *frames, size_t size, u8 id)
 	return true;
 }
 
-/* Hand out @size bytes of whole @frames, which follow the last ones. */
-void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
+static noinline void cs_demux_sort(struct cs_demux *demux, const u8 *frames, size_t size)
 {
 	const u8 *end = frames + size;
 	/* One tracer's run is broken only briefly, as by a flush. So batches begin small. */
@@ -110,6 +113,18 @@ void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
 		for (unsigned int i = 0; i < demux->nr_formatters; i++)
 			cs_formatter_flush(demux->formatters[i]);
 	}
+}
+
+/* Hand out @size bytes of whole @frames, which follow the last ones. @size is not 0. */
+void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
+{
+	struct cs_frame first = cs_frame_load(frames);
+
+	if (size <= MAX_SLICE && cs_frame_is_id(first, 0) && !cs_frame_is_late(first, 0) &&
+	    cs_formatter_take_slice(demux->owner[frames[0] >> 1], frames, size))
+		demux->id = CS_ID_NULL;
+	else
+		cs_demux_sort(demux, frames, size);
 }
 
 /* Hand out @size @bytes that have no frames, since their sink serves one tracer only. */

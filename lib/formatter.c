@@ -183,6 +183,33 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 	return cs_fmt_drop_run(fmt, frames, end, id);
 }
 
+/*
+ * A short time slice leaves a few frames that have its tracer's bytes, and then only padding.
+ * If the @size bytes at @frames are such, and fit, append them as they are and return true.
+ * Their first byte is the formatter's ID, and takes effect at once.
+ */
+bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size)
+{
+	const u8 *end = frames + size, *frame = frames;
+
+	if (fmt->cursor != fmt->pending || fmt->sealed || cs_fmt_fit(fmt, size) != size)
+		return false;
+	while (cs_frame_keeps_id(cs_frame_load(frame), fmt->id)) {
+		frame += CS_FRAME_SIZE;
+		if (frame == end)
+			return false;
+	}
+	/* Any further frames have nothing but padding. */
+	size = frame + CS_FRAME_SIZE - frames;
+	for (; frame < end; frame += CS_FRAME_SIZE)
+		if (!cs_frame_keeps_id(cs_frame_load(frame), CS_ID_NULL))
+			return false;
+	memcpy(cs_fmt_next_frame(fmt), frames, size);
+	fmt->size += size;
+	fmt->named = false;
+	return true;
+}
+
 /* The trace has a hole here: keep all that has come so far, and nothing more. */
 void cs_formatter_seal(struct cs_formatter *fmt)
 {

@@ -58,6 +58,7 @@ static inline void cs_formatter_open(struct cs_formatter *fmt, const struct cs_r
 void cs_formatter_flush(struct cs_formatter *fmt);
 const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id,
 				bool simd);
+bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size);
 void cs_formatter_seal(struct cs_formatter *fmt);
 void cs_formatter_close(struct cs_formatter *fmt);
 void cs_formatter_mark_end(struct cs_formatter *fmt, const u8 *mark);

@@ -177,7 +177,7 @@ static struct bytes format(struct bytes trace)
 		u8 frame[CS_FRAME_SIZE] = { 0 };
 
 		for (int i = 0; i < CS_FRAME_DATA && !padding; i++) {
-			bool last = next + 1 == trace.size && i < CS_LAST_SLOT;
+			bool last = next && next + 1 == trace.size && i < CS_LAST_SLOT;
 
 			if (i & 1) {
 				frame[i] = trace.at[next++];
@@ -228,13 +228,30 @@ static bool overflowed(const struct cs_ring *ring, unsigned long pos, unsigned l
 	return etm4_overflowed(&search);
 }
 
+/* Sort @trace as a sink gives it that is flushed often, and pads up to a wide word each time. */
+static void sort_between_flushes(struct cs_demux *demux, struct bytes trace)
+{
+	unsigned long most = 2UL << below(8);
+
+	for (size_t done = 0, n; done < trace.size; done += n) {
+		struct bytes frames;
+
+		n = 1 + below(min(most, trace.size - done));
+		frames = format((struct bytes){ trace.at + done, n });
+		for (unsigned long i = below(4); i; i--)
+			append(&frames, (u8[CS_FRAME_SIZE]){ 0 }, CS_FRAME_SIZE);
+		cs_demux_frames(demux, frames.at, frames.size);
+		free(frames.at);
+	}
+}
+
 /* The record is either a sink's own frames, or those sorted a few at a time. */
 void test_etm4_scan(void)
 {
 	static const u8 overflow[] = { 0x00, 0x05 }, sync[12] = { [11] = 0x80 };
 	enum { NONE, BEFORE_SYNC, AFTER_SYNC, AT_END } place = below(4);
 	struct bytes trace = { 0 }, frames, sources[CS_NR_IDS];
-	struct cs_ring ring = make_ring(4);
+	struct cs_ring ring = make_ring(64);
 	struct cs_demux demux = { 0 };
 	struct cs_formatter fmt;
 
@@ -256,12 +273,14 @@ void test_etm4_scan(void)
 
 	ring.mode = below(2) ? CS_MODE_OVERWRITE : CS_MODE_DEMUX;
 	cs_formatter_open(&fmt, &ring, 0x10, CS_FRAME_SIZE * below(256), ring.size);
-	if (below(2)) {
+	cs_demux_init(&demux);
+	cs_demux_attach(&demux, &fmt);
+	if (!below(3)) {
 		for (; fmt.size < frames.size; fmt.size++)
 			*(u8 *)cs_ring_at(&ring, fmt.start + fmt.size) = frames.at[fmt.size];
+	} else if (below(2)) {
+		sort_between_flushes(&demux, trace);
 	} else {
-		cs_demux_init(&demux);
-		cs_demux_attach(&demux, &fmt);
 		for (size_t done = 0, n; done < frames.size; done += n) {
 			n = CS_FRAME_SIZE * (1 + below(12));
 			cs_demux_frames(&demux, frames.at + done, min(n, frames.size - done));

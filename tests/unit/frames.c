@@ -10,20 +10,36 @@
 /* The last two stand for the formatter's own padding and triggers. */
 static const u8 random_ids[] = { 0x10, 0x12, 0x14, 0x01, 0x6f, CS_ID_NULL, 0x7d };
 
-/* Frames of random data, with anything from no ID changes to one in every slot. */
+static bool has_padding(const u8 *frame)
+{
+	for (int i = 0; i < CS_FRAME_SIZE; i += 2)
+		if (frame[i] == CS_ID_BYTE(CS_ID_NULL))
+			return true;
+	return false;
+}
+
+/*
+ * Frames of random data, with anything from no ID changes to one in every slot. They may be
+ * broken into slices, each of which begins with an ID and ends in padding.
+ */
 static struct bytes random_frames(void)
 {
 	unsigned long sparseness = 1UL << below(12), nr_ids = 1 + below(ARRAY_SIZE(random_ids));
+	unsigned long slice = below(2) ? 1 + below(20) : 0;
 	struct bytes frames = { 0 };
+	bool begins = true;
 
 	for (unsigned long n = 1 + below(1 + below(MAX_FRAMES)); n; n--) {
 		u8 frame[CS_FRAME_SIZE];
 
 		for (int i = 0; i < CS_FRAME_SIZE; i++) {
 			frame[i] = below(256) & (i & 1 ? 0xff : 0xfe);
-			if (!(i & 1) && (!below(sparseness) || (!i && !frames.size)))
+			if (!(i & 1) && (!below(sparseness) || (!i && begins)))
 				frame[i] = random_ids[below(nr_ids)] << 1 | 1;
 		}
+		begins = slice && !below(slice);
+		if (begins)
+			frame[2 + 2 * below(7)] = CS_ID_BYTE(CS_ID_NULL);
 		append(&frames, frame, sizeof(frame));
 	}
 	return frames;
@@ -31,9 +47,14 @@ static struct bytes random_frames(void)
 
 static void sort_in_pieces(struct cs_demux *demux, struct bytes frames)
 {
+	bool by_slice = below(2);
+
 	while (frames.size) {
 		size_t size = (1 + below(frames.size / CS_FRAME_SIZE)) * CS_FRAME_SIZE;
 
+		for (size_t end = CS_FRAME_SIZE; by_slice && end < size; end += CS_FRAME_SIZE)
+			if (has_padding(frames.at + end - CS_FRAME_SIZE) && below(4))
+				size = end;
 		demux->simd = below(2);
 		cs_demux_frames(demux, frames.at, size);
 		frames.at += size;
