@@ -105,9 +105,8 @@ struct cs_sink {
 	const struct cs_direct_ops *direct;		/* if the sink can do that */
 	const struct cs_fault *unusable_reason;		/* at any time, or NULL */
 	bool system_memory;	/* the sink captures to RAM, so it is preferred */
-	bool is_percpu;		/* it is built into one CPU, and makes no frames */
+	bool is_percpu;		/* it is built into one CPU, makes no frames and has a watermark */
 	bool stops_to_read;	/* cs_sink_ops::flush works only with @stop; a flush may clear it */
-	bool has_watermark;	/* it is per-CPU, and can interrupt while it goes on capturing */
 	bool is_forbidden;	/* it could not write to memory at probe, nor since */
 	size_t buffer_size;	/* how much of each tracer's trace sysfs keeps, at first */
 	size_t capacity;	/* the bytes of its own memory that a flush can hand over */

@@ -122,7 +122,6 @@ static int trbe_add(struct device *dev, struct cs_node *node)
 	trbe->sink.unusable_reason = CS_FAULT(CS_OFFLINE, "its CPU has not been online");
 	trbe->sink.system_memory = true;
 	trbe->sink.is_percpu = true;
-	trbe->sink.has_watermark = true;
 	trbe->sink.capacity = SZ_2M;
 	trbe->sink.buffer_size = SZ_1M;
 	per_cpu(trbes, cpu) = trbe;

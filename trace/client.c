@@ -110,7 +110,7 @@ int cs_client_begin(struct cs_sink_client *client)
 		err = cs_client_purge(client->path, failed);
 	if (!err) {
 		client->mode = space->ring->mode;
-		if (sink->has_watermark)
+		if (sink->is_percpu)
 			cs_client_set_watermark(client);
 		err = cs_client_is_direct(client) ? cs_client_begin_direct(client, sink) :
 						    cs_client_begin_demux(client, sink);

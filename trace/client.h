@@ -5,6 +5,9 @@
 
 #include "path/path.h"
 
+/* Without steps, a record is sorted and searched at its end. With them, its reader waits for it. */
+#define CS_MAX_DUE	((unsigned long)SZ_1M)
+
 /* The free part of a ring. */
 struct cs_space {
 	const struct cs_ring *ring;
@@ -120,7 +123,7 @@ static inline void cs_client_set_budget(struct cs_sink_client *client, struct cs
 /* The same for a sink that has @size bytes of the ring before it. Half is for the reader's time. */
 static inline void cs_client_set_window(struct cs_sink_client *client, size_t size)
 {
-	client->budget = min_t(size_t, size / 2, SZ_1M);
+	client->budget = min_t(size_t, size / 2, CS_MAX_DUE);
 }
 
 /* due.c */

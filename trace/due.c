@@ -6,9 +6,6 @@
 #include "trace/client.h"
 #include "trace/rate.h"
 
-/* Without steps, a record is sorted and searched at its end. With them, its reader waits for it. */
-#define MAX_DUE		((unsigned long)SZ_1M)
-
 /* Without steps. A per-CPU sink is looked at often, and to end its record disturbs no other CPU. */
 #define PERCPU_DUE	((unsigned long)SZ_64K)
 
@@ -22,7 +19,7 @@
 unsigned long cs_client_due_size(const struct cs_sink_client *client)
 {
 	unsigned long room = client->fmt.room, to_end = client->space.to_end;
-	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), MAX_DUE);
+	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), CS_MAX_DUE);
 
 	if (client->path->sink->is_percpu && !client->path->has_steps)
 		due = min(due, PERCPU_DUE);
@@ -47,7 +44,7 @@ void cs_client_set_watermark(struct cs_sink_client *client)
 	if (client->mode == CS_MODE_COUNT || cs_rate_is_lowered())
 		sink->watermark = 0;
 	else if (cs_sink_is_busy(sink))
-		sink->watermark = MAX_DUE;
+		sink->watermark = CS_MAX_DUE;
 	else
 		sink->watermark = min(cs_client_due_size(client), cs_sink_quantum(sink));
 }

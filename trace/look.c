@@ -10,8 +10,8 @@
 static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct cs_sink *sink,
 					  enum cs_look look)
 {
-	unsigned long due = cs_client_due_size(client);
 	size_t level = sink->consumed + sink->backlog, fresh, unread;
+	unsigned long due;
 
 	if (client->fmt.sealed || client->is_due)
 		return CS_NEED_END;
@@ -25,6 +25,7 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	unread = sink->backlog + fresh;
 	if (look == CS_LOOK_PLAIN)
 		cs_sink_note_rate(sink, fresh);
+	due = cs_client_due_size(client);
 	if (client->fmt.size + unread > due || sink->has_interrupted)
 		return CS_NEED_END;
 	/* With a new record, a sink that has become quiet can do without the timer. */

@@ -116,13 +116,18 @@ void cs_quiesce_try_finish(struct cs_sink *sink)
 		cs_quiesce_restart(sink, sink->stops_to_read && sink->ops->resume);
 }
 
+static bool cs_quiesce_is_stopping_late(const struct cs_sink_client *client)
+{
+	return client->is_late && READ_ONCE(client->is_stopping);
+}
+
 static bool cs_quiesce_none_stopping(struct cs_sink *sink)
 {
 	struct cs_sink_client *client;
 
 	cs_quiesce_all_quiet(sink);
 	for_each_cs_client(client, sink)
-		if (client->is_late && READ_ONCE(client->is_stopping))
+		if (cs_quiesce_is_stopping_late(client))
 			return false;
 	return true;
 }
@@ -147,7 +152,7 @@ static noinline int cs_quiesce_force(struct cs_sink *sink)
 	smp_store_mb(sink->is_forced, true);
 	if (!cs_quiesce_poll(sink, cs_quiesce_none_stopping))
 		for_each_cs_client(client, sink)
-			if (client->is_late && READ_ONCE(client->is_stopping))
+			if (cs_quiesce_is_stopping_late(client))
 				client->gaps |= BIT(CS_GAP_BUSY);
 	err = cs_quiesce_restart(sink, false);
 	/* Pairs with cs_quiesce_before_stop(). */
@@ -172,7 +177,8 @@ void cs_quiesce_before_stop(struct cs_sink_client *client)
 {
 	struct cs_sink *sink = client->path->sink;
 
-	for (;;) {
+	/* No other sink forces a restart, and the one that clears this has done its last flush. */
+	while (READ_ONCE(sink->stops_to_read)) {
 		/* Pairs with cs_quiesce_force(). */
 		smp_store_mb(client->is_stopping, true);
 		if (likely(!READ_ONCE(sink->is_forced)))

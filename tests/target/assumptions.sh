@@ -55,7 +55,7 @@ print_assumptions() {
 	assume soc600-landing 'backlog:*' 'less than half of the buffer is on its way to memory' has_soc600_etr
 	assume dma 'long-run sink:tmc_etr*' "firmware describes the ETR's coherency and IOMMU rightly" \
 		has_device 'tmc_etr*'
-	assume rate rate 'no more than trace_rate reaches a sink'
+	assume rate rate "trace does not jump far above the sink's rate between two looks"
 	assume losses 'overload:*' 'a sink that fills shows it, or its tracer reports an overflow'
 	assume etb10-full 'overload:etb*' 'the start of a capture clears Full' has_device 'etb*'
 	assume cluster-power 'idle hotplug' 'a link or a sink keeps its state while a CPU that feeds it is awake'

@@ -193,7 +193,7 @@ case_rate() {
 	grep -qE '^(tmc_etr|trbe)' "$pmu/cpu$(traced_cpus | sed -n 1p)/default_sink" ||
 		skip 'the default sink is an ETF or ETB, which a core can always outrun'
 	counting_gaps record perf -e cs_etm//u threads "$(traced_cpus | wc -l)" $((20000 * scale))
-	[[ $grown != *gaps_sink_full* ]] || fail "the sink filled at a trace_rate of $(<"$trace_rate"): $grown"
+	[[ $grown != *gaps_sink_full* ]] || fail "the sink filled between two looks: $grown"
 	note "${grown:-no gap}"
 }
 
