@@ -90,7 +90,7 @@ churn() {
 	mkfifo "$spool/started"
 	open_gate
 	record perf -e cs_etm//u -m,16M "$@" \
-		sh -c "threads -p 2 -w 3 800000; : >$spool/ended; read -r word <&8" >"$spool/started" <<<'' &
+		sh -c "threads -w 3 1200000; : >$spool/ended; read -r word <&8" >"$spool/started" <<<'' &
 	read -r <"$spool/started"
 	for cpu in $plugs; do
 		online "${cpu%:*}" "${cpu#*:}"

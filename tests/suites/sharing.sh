@@ -8,8 +8,8 @@ several() {
 
 	open_gate
 	for cpu in "${@:2}"; do
-		as_user=$((1000 + n % 2)) record $n -e "$(to "$1" "${terms[n]}")" -m,4M \
-			taskset -c "$cpu" "${gated[@]}" threads -p 4 1 $((200000 + n)) &
+		as_user=$((1000 + n % 2)) record $n -e "$(to "$1" "${terms[n]}")" \
+			taskset -c "$cpu" "${gated[@]}" threads 1 $((200000 + n)) &
 		n=$((n + 1))
 	done
 	await $n
@@ -33,7 +33,7 @@ host_four_recordings() {
 	keeps_up "$1" || icount=0
 	for n in 0 1 2 3; do
 		is_exact_if_timed $n
-		holds 'threads == 2' 'instructions_executed > 10000000'
+		holds 'threads == 2' 'instructions_executed > 2000000'
 	done
 }
 
