@@ -2,11 +2,15 @@
 
 obj-m := cs_etm.o
 
+ifneq ($(shell [ $$(($(VERSION) * 256 + $(PATCHLEVEL))) -lt $$((6 * 256 + 1)) ] && echo old),)
+$(error cs_etm needs Linux 6.1 or later, and this is $(KERNELRELEASE))
+endif
+
 # From the top layer down. The Makefile, the board and the linters read this list too.
 
 cs_etm-y := module.o coresight-etm-perf.o
-cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o hold.o late.o output.o peers.o \
-	rank.o reader.o users.o work.o)
+cs_etm-y += $(addprefix perf/, area.o attr.o caps.o context.o hold.o late.o opener.o output.o \
+	peers.o rank.o reader.o users.o work.o)
 cs_etm-y += $(addprefix sysfs/, enable.o session.o status.o)
 cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o etm4-setup.o \
 	etm4-walk.o source.o)
@@ -14,15 +18,16 @@ cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)
 cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o due.o idle.o \
-	look.o quiesce.o rate.o session.o steps.o)
+	look.o pool.o quiesce.o rate.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
-cs_etm-y += $(addprefix bus/, pm.o pmu-dir.o register.o sysfs.o)
+cs_etm-y += $(addprefix bus/, acpi.o block.o pm.o pmu-dir.o register.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)
-cs_etm-y += $(addprefix firmware/, graph.o of.o report.o validate.o)
+cs_etm-y += $(addprefix firmware/, graph.o ids.o nodes.o of.o report.o validate.o)
 cs_etm-y += $(addprefix lib/, demux.o formatter.o options.o ring.o snapshot.o)
 cs_etm-$(CONFIG_ARM) += sources/etm3.o sources/etm3-config.o sources/etm3-probe.o \
 	sources/etm3-scan.o sources/etm3-setup.o
 cs_etm-$(CONFIG_ARM64) += sinks/trbe.o sinks/trbe-probe.o device/sysreg.o
+cs_etm-$(if $(CONFIG_ARM64),$(CONFIG_ACPI)) += firmware/acpi.o firmware/acpi-links.o
 cs_etm-$(CONFIG_TRACEPOINTS) += trace/probe.o trace/tracepoints.o
 
 # perf tells its users to search the kernel's log for "perf".

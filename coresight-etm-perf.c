@@ -27,6 +27,8 @@ static int cs_event_get_powered(struct cs_event *state, const struct cs_session_
 	if (IS_ERR(state->session))
 		return PTR_ERR(state->session);
 	err = cs_user_check_session(state);
+	if (!err)
+		err = cs_opener_get(state);
 	if (err)
 		goto put_session;
 
@@ -35,13 +37,15 @@ static int cs_event_get_powered(struct cs_event *state, const struct cs_session_
 		state->counting = cs_buffer_create(state->session, &cs_count_ring, NULL);
 		if (!state->counting) {
 			err = -ENOMEM;
-			goto put_session;
+			goto put_opener;
 		}
 	}
 	if (state->session->contended)
 		cs_cpu_trace_yield_all();
 	return 0;
 
+put_opener:
+	cs_opener_put(state);
 put_session:
 	cs_session_put_powered(state->session);
 	return err;
@@ -120,6 +124,7 @@ static void cs_event_destroy(struct perf_event *event)
 	if (state->root == state) {
 		if (state->lets_cpu_sleep)
 			cs_idle_put(!event->attr.exclude_kernel);
+		cs_opener_put(state);
 		cs_late_put(state);
 		cs_context_put(state);
 		cs_rank_put(state);
@@ -190,9 +195,11 @@ static void cs_cpu_stop(struct cs_cpu *cpu)
 
 static void cs_cpu_enable_path(struct cs_cpu *cpu, struct perf_event *event)
 {
+	const struct cs_session *session = cs_event_of(event)->session;
+
 	WRITE_ONCE(cpu->event, event);
 	cpu->foreign = false;
-	cs_cpu_trace_enable_path(&cpu->trace, cs_event_of(event)->session->paths[cpu->trace.cpu]);
+	cs_cpu_trace_enable_path(&cpu->trace, cs_session_path(session, cpu->trace.cpu));
 }
 
 static void cs_cpu_disable_path(struct cs_cpu *cpu)

@@ -13,7 +13,7 @@
 
 /* Sinks come first, and tracers last, so that a CPU appears only once its paths are there. */
 #define NR_SINK_DRIVERS	4
-static struct amba_driver *const amba_drivers[] = {
+static struct cs_driver *const block_drivers[] = {
 	&cs_tpiu_driver,
 	&cs_catu_driver,
 	&cs_tmc_driver,
@@ -36,10 +36,10 @@ static struct platform_driver *const platform_drivers[] = {
 
 static enum cpuhp_state hotplug_state;
 
-static void cs_unregister_drivers(unsigned int amba_count)
+static void cs_unregister_drivers(unsigned int count)
 {
-	while (amba_count--)
-		amba_driver_unregister(amba_drivers[amba_count]);
+	while (count--)
+		cs_driver_unregister(block_drivers[count]);
 	platform_unregister_drivers(platform_drivers, ARRAY_SIZE(platform_drivers));
 }
 
@@ -50,8 +50,8 @@ static int __init cs_register_drivers(void)
 
 	if (err)
 		return err;
-	for (count = 0; count < ARRAY_SIZE(amba_drivers); count++) {
-		err = amba_driver_register(amba_drivers[count]);
+	for (count = 0; count < ARRAY_SIZE(block_drivers); count++) {
+		err = cs_driver_register(block_drivers[count]);
 		if (err)
 			break;
 	}
@@ -66,7 +66,7 @@ static int __init cs_register_drivers(void)
 static void cs_probe_sinks(struct work_struct *work)
 {
 	for (unsigned int i = 0; i < NR_SINK_DRIVERS; i++)
-		WARN_ON(driver_attach(&amba_drivers[i]->drv));
+		cs_driver_attach(block_drivers[i]);
 }
 
 static DECLARE_WORK(probe_work, cs_probe_sinks);
@@ -103,6 +103,13 @@ static int cs_cpu_offline(unsigned int cpu)
 	return 0;
 }
 
+static void cs_forget_firmware(void)
+{
+	cs_acpi_remove_devices();
+	cs_acpi_exit();
+	cs_graph_free();
+}
+
 static int __init cs_init(void)
 {
 	int err;
@@ -115,11 +122,14 @@ static int __init cs_init(void)
 		return -EBUSY;
 	}
 
-	err = cs_of_read_graph();
+	err = acpi_disabled ? cs_of_read_graph() : cs_acpi_read_graph();
 	if (err)
-		return err;
+		goto free_graph;
 	cs_graph_validate();
-	err = cs_journal_init();
+	cs_graph_assign_ids();
+	err = cs_acpi_add_devices();
+	if (!err)
+		err = cs_journal_init();
 	if (err)
 		goto free_graph;
 	err = bus_register(&cs_bus);
@@ -149,7 +159,7 @@ static int __init cs_init(void)
 
 unregister_drivers:
 	platform_driver_unregister(&cs_etm4_sysreg_driver);
-	cs_unregister_drivers(ARRAY_SIZE(amba_drivers));
+	cs_unregister_drivers(ARRAY_SIZE(block_drivers));
 unregister_interface:
 	subsys_interface_unregister(&cs_sysfs_interface);
 remove_hotplug:
@@ -161,7 +171,7 @@ unregister_bus:
 exit_journal:
 	cs_journal_exit();
 free_graph:
-	cs_of_free_graph();
+	cs_forget_firmware();
 	return err;
 }
 module_init(cs_init);
@@ -172,13 +182,13 @@ static void __exit cs_exit(void)
 	cs_buffer_exit();
 	cs_pmu_unregister();
 	platform_driver_unregister(&cs_etm4_sysreg_driver);
-	cs_unregister_drivers(ARRAY_SIZE(amba_drivers));
+	cs_unregister_drivers(ARRAY_SIZE(block_drivers));
 	subsys_interface_unregister(&cs_sysfs_interface);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	cs_cpu_pm_exit();
 	bus_unregister(&cs_bus);
 	cs_journal_exit();
-	cs_of_free_graph();
+	cs_forget_firmware();
 }
 module_exit(cs_exit);
 

@@ -7,6 +7,7 @@
 #include <linux/platform_device.h>
 
 #include "device/device.h"
+#include "firmware/acpi.h"
 
 /* An entry of an AMBA ID table, for Arm's part number @part. */
 #define CS_ARM_PART(part)	{ .id = 0x000bb000 | (part), .mask = 0x000fffff }
@@ -18,8 +19,30 @@
 #define CS_DRIVER(_name) \
 	.name = "cs_etm-" _name, .pm = pm_sleep_ptr(&cs_pm_ops), .suppress_bind_attrs = true
 
-#define CS_AMBA_DRIVER(_name, _ids, _probe) \
-	{ .drv = { CS_DRIVER(_name) }, .id_table = _ids, .probe = _probe, .remove = cs_amba_remove }
+/* ACPI's devices for these two are bound by name. */
+#define CS_SYSREG_DRIVER	"cs_etm-etm4-sysreg"
+#define CS_TRBE_DRIVER		"cs_etm-trbe"
+
+/* A block of registers that is being probed, and has power. */
+struct cs_block {
+	struct device *dev;
+	struct cs_node *node;	/* NULL if the firmware does not call it a trace component */
+	struct resource *res;
+	u32 periphid, cid;	/* each is 0 unless the bus knows it */
+};
+
+/* The driver of a kind of block. @probe ends in devm_cs_block_register(); @remove is optional. */
+struct cs_driver {
+	struct amba_driver amba;
+	struct platform_driver acpi;
+	int (*probe)(const struct cs_block *block);
+	void (*remove)(struct cs_device *csdev);
+};
+
+/* The first fields of a &struct cs_driver. @_acpi_ids may be NULL. */
+#define CS_BLOCK_DRIVER(_name, _amba_ids, _acpi_ids) \
+	.amba = { .drv = { CS_DRIVER(_name) }, .id_table = _amba_ids }, \
+	.acpi.driver = { CS_DRIVER(_name), .acpi_match_table = _acpi_ids }
 
 /* A sysfs file that reads a register. */
 struct cs_register {
@@ -41,10 +64,20 @@ struct cs_register {
 /* register.c */
 int devm_cs_device_register(struct cs_device *csdev);
 void cs_platform_device_remove(struct platform_device *pdev);
-void *cs_amba_alloc(struct amba_device *adev, const struct cs_device_type *type, size_t size);
-int cs_amba_read(struct amba_device *adev, const void __iomem *reg, u32 *value);
-int devm_cs_amba_register(struct cs_device *csdev);
-void cs_amba_remove(struct amba_device *adev);
+void cs_device_release(struct cs_device *csdev);
+
+/* block.c */
+void *cs_block_alloc(const struct cs_block *block, const struct cs_device_type *type, size_t size);
+int cs_block_read(const struct cs_block *block, const void __iomem *reg, u32 *value);
+int devm_cs_block_register(struct cs_device *csdev);
+int cs_driver_register(struct cs_driver *driver);
+void cs_driver_unregister(struct cs_driver *driver);
+void cs_driver_attach(struct cs_driver *driver);
+
+/* acpi.c */
+bool cs_acpi_is_for_driver(const struct device *dev);
+int cs_acpi_add_devices(void);
+void cs_acpi_remove_devices(void);
 
 /* sysfs.c */
 extern cs_bus_type cs_bus;

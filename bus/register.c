@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Probing and removal: a device gets its node, its name and its files. Each function may sleep. */
 #include <linux/clk.h>
-#include <linux/pm_runtime.h>
 #include <linux/property.h>
 #include <linux/wait_bit.h>
 
@@ -65,8 +64,10 @@ static int cs_device_enter_graph(struct cs_device *csdev)
 		cs_device_check_port(csdev, endpoint);
 	csdev->node->csdev = csdev;
 	cs_bus_link(csdev, true);
-	if (csdev->source)
+	if (csdev->source) {
+		per_cpu(cs_sources, csdev->source->cpu) = csdev->source;
 		cs_source_recheck(csdev->source);
+	}
 	return 0;
 }
 
@@ -101,6 +102,8 @@ static void cs_device_unregister(void *data)
 	scoped_guard(mutex, &cs_mutex) {
 		cs_bus_link(csdev, false);
 		csdev->node->csdev = NULL;
+		if (csdev->source)
+			per_cpu(cs_sources, csdev->source->cpu) = NULL;
 		cs_pmu_dir_remove(csdev);
 	}
 	device_unregister(csdev->dev);
@@ -147,80 +150,14 @@ int devm_cs_device_register(struct cs_device *csdev)
 	return devm_add_action_or_reset(dev, cs_device_unregister, csdev);
 }
 
-/* platform_driver::remove. The device has to leave while the bus still gives it power. */
+/* Undo devm_cs_device_register() now. The device has to leave while its bus still powers it. */
+void cs_device_release(struct cs_device *csdev)
+{
+	devm_release_action(csdev->parent, cs_device_unregister, csdev);
+}
+
+/* platform_driver::remove */
 void cs_platform_device_remove(struct platform_device *pdev)
 {
-	devm_release_action(&pdev->dev, cs_device_unregister, platform_get_drvdata(pdev));
-}
-
-/*
- * Allocate a driver's structure of @size bytes, which begins with a &struct cs_device of
- * @type, and map the registers of @adev. Called at probe. Returns it or an error pointer.
- */
-void *cs_amba_alloc(struct amba_device *adev, const struct cs_device_type *type, size_t size)
-{
-	struct cs_device *csdev = devm_kzalloc(&adev->dev, size, GFP_KERNEL);
-
-	if (!csdev)
-		return ERR_PTR(-ENOMEM);
-	csdev->type = type;
-	csdev->parent = &adev->dev;
-	csdev->base = devm_ioremap_resource(&adev->dev, &adev->res);
-	return IS_ERR(csdev->base) ? ERR_CAST(csdev->base) : csdev;
-}
-
-struct cs_amba_word {
-	const void __iomem *reg;
-	u32 value;
-};
-
-static void cs_amba_read_here(void *data)
-{
-	struct cs_amba_word *word = data;
-
-	word->value = readl_relaxed(word->reg);
-}
-
-/*
- * Read @reg of @adev, whose probe is running, from a CPU that may. Returns 0, or -EPROBE_DEFER
- * while all such CPUs are offline. Takes cs_mutex.
- */
-int cs_amba_read(struct amba_device *adev, const void __iomem *reg, u32 *value)
-{
-	struct cs_node *node = cs_graph_find_node(dev_fwnode(&adev->dev));
-	struct cs_amba_word word = { reg };
-
-	guard(mutex)(&cs_mutex);
-	if (!node)
-		cs_amba_read_here(&word);
-	else if (cs_node_call(node, cs_amba_read_here, &word))
-		return dev_err_probe(&adev->dev, -EPROBE_DEFER,
-				     "every CPU that feeds it is offline\n");
-	*value = word.value;
-	return 0;
-}
-
-/*
- * The last step of an AMBA probe: register @csdev, and drop the power that the bus took.
- * A sink that an earlier kernel left running may be writing to this kernel's memory, so it
- * is stopped. Links stay as they are until they are used, so that tracers can empty.
- */
-int devm_cs_amba_register(struct cs_device *csdev)
-{
-	int err = devm_cs_device_register(csdev);
-
-	if (err)
-		return err;
-	scoped_guard(mutex, &cs_mutex)
-		if (csdev->sink)
-			cs_device_take_back(csdev);
-	pm_runtime_put(csdev->parent);
-	return 0;
-}
-
-/* amba_driver::remove. The bus drops a reference to the power once more afterwards. */
-void cs_amba_remove(struct amba_device *adev)
-{
-	devm_release_action(&adev->dev, cs_device_unregister, amba_get_drvdata(adev));
-	pm_runtime_get_noresume(&adev->dev);
+	cs_device_release(platform_get_drvdata(pdev));
 }

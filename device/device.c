@@ -8,6 +8,7 @@ DEFINE_MUTEX(cs_mutex);	/* see device.h */
 /* Paths meet at their last links anyway, so a lock for each link would only cost more. */
 DEFINE_RAW_SPINLOCK(cs_path_lock);
 
+DEFINE_PER_CPU(struct cs_source *, cs_sources);
 struct cpumask cs_online_cpus;
 enum cs_system_state cs_system_state;
 
@@ -23,12 +24,8 @@ struct cs_device *cs_device_from(const struct cs_node *node)
 /* Return the tracer of @cpu, or NULL. */
 struct cs_source *cs_source_of_cpu(unsigned int cpu)
 {
-	struct cs_device *csdev;
-
-	for_each_cs_device(csdev)
-		if (csdev->source && csdev->source->cpu == cpu)
-			return csdev->source;
-	return NULL;
+	lockdep_assert_held(&cs_mutex);
+	return per_cpu(cs_sources, cpu);
 }
 
 /* Return the node of the helper at an ETR's output, which may not have probed; or NULL. */

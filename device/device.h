@@ -105,6 +105,9 @@ extern raw_spinlock_t cs_path_lock;
 extern struct cpumask cs_online_cpus;
 extern enum cs_system_state cs_system_state;
 
+/* Each CPU's tracer, while it is in the graph. Under cs_mutex. */
+DECLARE_PER_CPU(struct cs_source *, cs_sources);
+
 /* Whether @cpu is online, and will stay so while the caller keeps cs_mutex. */
 static inline bool cs_cpu_is_online(unsigned int cpu)
 {

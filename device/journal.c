@@ -33,6 +33,7 @@ const char *const cs_cause_names[CS_NR_CAUSES] = {
 	[CS_SYSFS_USER] = "sysfs_user",
 	[CS_RUNNING] = "running",
 	[CS_NO_PATH] = "no_path",
+	[CS_NO_TRACE_ID] = "no_trace_id",
 	[CS_OFFLINE] = "offline",
 	[CS_NO_POWER] = "no_power",
 	[CS_SHUT_DOWN] = "shut_down",

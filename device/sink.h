@@ -11,6 +11,10 @@
 
 #define CS_MAX_BUFFER_SIZE	SZ_1G
 
+/* What a per-CPU sink can capture, and the memory for that, with a spare page at each end. */
+#define CS_PERCPU_CAPACITY	SZ_2M
+#define CS_PERCPU_MEMORY	(CS_PERCPU_CAPACITY + 2 * PAGE_SIZE)
+
 /* The widest word that a sink's memory can have, in bytes. */
 #define CS_MAX_WORD		64
 
@@ -118,6 +122,7 @@ struct cs_sink {
 	size_t consumed;	/* raised by a driver that gets its memory back only by stopping */
 
 	/* The same, but on the sink's own CPU interrupts off will do for the lock: */
+	void *memory;		/* lent to a per-CPU sink; without it, bytes can only be counted */
 	size_t watermark;	/* the level at which to interrupt, or 0; a start may lower it */
 	bool has_interrupted;	/* since its start, so the record has to end */
 	bool watermark_works;	/* the watermark has caused an interrupt at some time */

@@ -6,17 +6,8 @@
 #include "device/device.h"
 #include "lib/options.h"
 
-/* perf assumes the trace IDs of the first CPUs. Others it has to be told; 0x6f is the last. */
-#define CS_USUAL_CPUS	48
-#define CS_MAX_CPUS	(CS_HAVE_AUX_IDS ? 0x6f : CS_USUAL_CPUS)
-
-/* The trace ID of @cpu: the even IDs from 0x10, then the odd ones, then those below 0x10. */
-static inline u8 cs_trace_id(unsigned int cpu)
-{
-	if (cpu >= 2 * CS_USUAL_CPUS)
-		return 1 + cpu - 2 * CS_USUAL_CPUS;
-	return 0x10 + 2 * (cpu % CS_USUAL_CPUS) + cpu / CS_USUAL_CPUS;
-}
+/* A kernel that cannot tell perf a trace ID has only those that perf assumes. */
+#define CS_MAX_CPUS	(CS_HAVE_AUX_IDS ? NR_CPUS : CS_USUAL_CPUS)
 
 /**
  * struct cs_source_ops - a tracer's operations, all required but @search and @end_mark

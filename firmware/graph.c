@@ -9,6 +9,9 @@
 
 struct cs_node *cs_nodes;
 
+/* The first of the nodes that the last search reached. */
+static struct cs_node *reached;
+
 /* Return the node of @fwnode, or NULL if that is no trace component. Needs no lock. */
 struct cs_node *cs_graph_find_node(const struct fwnode_handle *fwnode)
 {
@@ -45,42 +48,54 @@ static struct cs_node *cs_graph_follow(const struct cs_endpoint *endpoint,
 	return node;
 }
 
-/*
- * Search breadth first from the nodes whose hops are 0; those of the rest have to be
- * CS_UNREACHED. With a @source, go only where the filters let its trace through.
- */
-void cs_graph_spread(const struct cs_node *source, unsigned int flags)
+/* Go on from the nodes in @reached, whose list ends at @tail. */
+static void cs_graph_visit(struct cs_node **tail, const struct cs_node *source, unsigned int flags)
 {
-	struct cs_node *first = NULL, **tail = &first, *node, *next;
 	struct cs_endpoint *endpoint;
+	struct cs_node *next;
 
-	for_each_cs_node(node) {
-		node->next_reached = NULL;
-		if (node->hops)
-			continue;
-		*tail = node;
-		tail = &node->next_reached;
-	}
-	for (node = first; node; node = node->next_reached) {
+	*tail = NULL;
+	for (struct cs_node *node = reached; node; node = node->next_reached) {
 		for_each_cs_endpoint(endpoint, node) {
 			next = cs_graph_follow(endpoint, source, flags);
 			if (!next || next->hops != CS_UNREACHED)
 				continue;
 			next->hops = node->hops + 1;
+			next->next_reached = NULL;
 			*tail = next;
 			tail = &next->next_reached;
 		}
 	}
 }
 
-/* Set each node's hops to its distance from @start, as cs_graph_spread() does. */
+/*
+ * Search breadth first from the nodes whose hops are 0; those of the rest have to be
+ * CS_UNREACHED. With a @source, go only where the filters let its trace through.
+ */
+void cs_graph_spread(const struct cs_node *source, unsigned int flags)
+{
+	struct cs_node **tail = &reached, *node;
+
+	for_each_cs_node(node) {
+		if (node->hops)
+			continue;
+		*tail = node;
+		tail = &node->next_reached;
+	}
+	cs_graph_visit(tail, source, flags);
+}
+
+/*
+ * Set each node's hops to its distance from @start, as cs_graph_spread() does, which has run
+ * before. The time depends only on the nodes that this search and the last one reach.
+ */
 void cs_graph_search(struct cs_node *start, const struct cs_node *source, unsigned int flags)
 {
-	struct cs_node *node;
-
-	for_each_cs_node(node)
-		node->hops = node == start ? 0 : CS_UNREACHED;
-	cs_graph_spread(source, flags);
+	for (struct cs_node *node = reached; node; node = node->next_reached)
+		node->hops = CS_UNREACHED;
+	start->hops = 0;
+	reached = start;
+	cs_graph_visit(&start->next_reached, source, flags);
 }
 
 /*

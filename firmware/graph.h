@@ -8,17 +8,32 @@
 
 #include <linux/types.h>
 
-#define CS_MAX_DEVICES	256
+#define CS_MAX_DEVICES	2048
 #define CS_MAX_HOPS	32
 #define CS_UNREACHED	0xffffffffU
 
+/* The IDs that a source can have. perf assumes those of the first CPUs, and is told the others. */
+#define CS_NR_SOURCE_IDS	0x6f
+#define CS_USUAL_CPUS		48
+
+/* The ID that @cpu has if it can: the even ones from 0x10, then the odd, then those below 0x10. */
+static inline u8 cs_usual_trace_id(unsigned int cpu)
+{
+	cpu %= CS_NR_SOURCE_IDS;
+	if (cpu >= 2 * CS_USUAL_CPUS)
+		return 1 + cpu - 2 * CS_USUAL_CPUS;
+	return 0x10 + 2 * (cpu % CS_USUAL_CPUS) + cpu / CS_USUAL_CPUS;
+}
+
 struct cs_device;
 struct fwnode_handle;
+struct platform_device;
 
 /* A trace component, as the firmware describes it. */
 struct cs_node {
 	/* Set by the reader: */
 	struct cs_node *next;
+	unsigned int index;		/* its place in that list */
 	struct fwnode_handle *fwnode;
 	struct cs_endpoint *endpoints;
 	struct fwnode_handle *cpu_fwnode;	/* the CPU that the node names, if any */
@@ -27,15 +42,28 @@ struct cs_node {
 	bool enabled;
 	bool is_source;			/* an enabled tracer that names a CPU */
 	bool is_sink;			/* enabled, and perhaps a sink that software can read */
+	bool has_trbe;			/* a source that has one */
 	bool is_percpu;			/* the TRBE of @cpu */
 	bool is_helper;			/* a sink cannot do without it, but it takes no trace */
 	bool is_trace_port;		/* a TPIU */
+
+	/* Set by the reader of ACPI only: */
+	const char *acpi_id;		/* the one that says what the component is */
+	bool has_sysregs;		/* a source that is driven through system registers */
+	int irq;			/* a TRBE's interrupt, or an error */
 
 	/* Set by cs_graph_validate(): */
 	bool accepted;			/* the node is within the limits, and may have a device */
 	bool shares_cpu;		/* another source names the same CPU */
 	u32 from_source, to_sink;	/* hops from the nearest source, and to the nearest sink */
 
+	/* Set by cs_graph_assign_ids(): */
+	u8 trace_id;			/* a source's */
+	bool lacks_id;			/* none was left, so the source can use only a TRBE */
+	unsigned int nr_sources;	/* that reach a sink */
+	u64 ids[2];			/* a bit for the ID of each */
+
+	struct platform_device *own_device;	/* where the kernel has made none */
 	struct cs_device *csdev;	/* while a driver has registered one */
 	u32 hops;			/* the result of the last search */
 	struct cs_node *next_reached;	/* the order in which that search reached the nodes */
@@ -90,6 +118,17 @@ void cs_graph_search(struct cs_node *start, const struct cs_node *source, unsign
 int cs_graph_find_path(const struct cs_node *source, struct cs_node *sink,
 		       const struct cs_endpoint *outputs[CS_MAX_HOPS]);
 
+/* ids.c */
+void cs_graph_assign_ids(void);
+bool cs_graph_id_is_clear(const struct cs_node *source, struct cs_node *sink);
+
+/* nodes.c */
+struct cs_node *cs_node_create(struct fwnode_handle *fwnode, bool enabled);
+struct cs_endpoint *cs_endpoint_create(struct cs_node *node, struct fwnode_handle *fwnode,
+				       size_t size);
+struct cs_node *cs_node_create_trbe(struct cs_node *ete, struct fwnode_handle *fwnode);
+void cs_graph_free(void);
+
 /* validate.c */
 void cs_graph_validate(void);
 
@@ -100,6 +139,5 @@ void cs_graph_report(enum cs_graph_error error, struct fwnode_handle *at,
 /* of.c */
 extern bool cs_has_etm3;
 int cs_of_read_graph(void);
-void cs_of_free_graph(void);
 
 #endif

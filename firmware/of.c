@@ -6,7 +6,6 @@
 #include <linux/of.h>
 #include <linux/of_graph.h>
 #include <linux/property.h>
-#include <linux/slab.h>
 #include <linux/xarray.h>
 
 #include "firmware/graph.h"
@@ -31,9 +30,6 @@ static const char *const primecells[] = {
 	CATU, ETB10, ETM3, ETM4, TMC, "arm,coresight-dynamic-funnel",
 	"arm,coresight-dynamic-replicator", TPIU, NULL
 };
-
-/* Where the next node goes, while the tree is being read. */
-static struct cs_node **next_node = &cs_nodes;
 
 static bool cs_of_has_child(const struct device_node *np, const char *name)
 {
@@ -96,31 +92,6 @@ static bool cs_of_is_supported(struct device_node *np)
 	return true;
 }
 
-static struct cs_node *cs_of_new_node(struct device_node *np)
-{
-	struct cs_node *node = kzalloc(sizeof(*node), GFP_KERNEL);
-
-	if (!node)
-		return NULL;
-	node->fwnode = of_fwnode_handle(of_node_get(np));
-	node->enabled = cs_of_is_available(np);
-	*next_node = node;
-	next_node = &node->next;
-	return node;
-}
-
-static struct cs_endpoint *cs_of_new_endpoint(struct cs_node *node, struct fwnode_handle *fwnode)
-{
-	struct cs_endpoint **last = &node->endpoints;
-
-	while (*last)
-		last = &(*last)->next;
-	*last = kzalloc(sizeof(**last), GFP_KERNEL);
-	if (*last)
-		**last = (struct cs_endpoint){ .fwnode = fwnode_handle_get(fwnode), .node = node };
-	return *last;
-}
-
 /* Give @node the endpoints below @ports, which may be NULL, and drop the reference to @ports. */
 static int cs_of_add_endpoints(struct cs_node *node, struct device_node *ports)
 {
@@ -130,7 +101,7 @@ static int cs_of_add_endpoints(struct cs_node *node, struct device_node *ports)
 
 	while (ports && of_graph_is_present(ports) &&
 	       (np = of_graph_get_next_endpoint(ports, np))) {
-		endpoint = cs_of_new_endpoint(node, of_fwnode_handle(np));
+		endpoint = cs_endpoint_create(node, of_fwnode_handle(np), sizeof(*endpoint));
 		if (!endpoint)
 			break;
 		of_graph_parse_endpoint(np, &parsed);
@@ -170,35 +141,10 @@ static void cs_of_read_cpu(struct cs_node *node, const struct device_node *np)
 		node->mpidr = of_read_number(reg, of_n_addr_cells(cpu));
 }
 
-/* One device-tree node, @np, stands for all TRBEs and has no ports. So make up that of @ete. */
-static int cs_of_add_trbe(struct cs_node *ete, struct device_node *np)
-{
-	struct cs_node *node = cs_of_new_node(np);
-	struct cs_endpoint *output, *input;
-
-	if (!node)
-		return -ENOMEM;
-	node->cpu = ete->cpu;
-	node->is_sink = true;
-	node->is_percpu = true;
-
-	output = cs_of_new_endpoint(ete, ete->fwnode);
-	input = cs_of_new_endpoint(node, node->fwnode);
-	if (!output || !input)
-		return -ENOMEM;
-	output->port = output != ete->endpoints;
-	output->has_remote = true;
-	output->remote = input;
-	input->is_input = true;
-	input->has_remote = true;
-	input->remote = output;
-	return 0;
-}
-
-/* @trbe is the device-tree node of the TRBEs, or NULL. */
+/* @trbe is the one device-tree node that stands for all TRBEs, or NULL. */
 static int cs_of_add_node(struct device_node *np, struct device_node *trbe)
 {
-	struct cs_node *node = cs_of_new_node(np);
+	struct cs_node *node = cs_node_create(of_fwnode_handle(np), cs_of_is_available(np));
 
 	if (!node || cs_of_add_endpoints(node, of_node_get(np)) ||
 	    cs_of_add_endpoints(node, of_get_child_by_name(np, "in-ports")) ||
@@ -218,7 +164,7 @@ static int cs_of_add_node(struct device_node *np, struct device_node *trbe)
 	node->is_trace_port = of_device_is_compatible(np, TPIU);
 	cs_has_etm3 |= !!of_device_is_compatible(np, ETM3);
 	if (trbe && node->is_source && of_device_is_compatible(np, ETE))
-		return cs_of_add_trbe(node, trbe);
+		return cs_node_create_trbe(node, of_fwnode_handle(trbe)) ? 0 : -ENOMEM;
 	return 0;
 }
 
@@ -273,30 +219,9 @@ int cs_of_read_graph(void)
 
 	xa_init(&by_phandle);
 	err = np ? -ENOMEM : cs_of_index_endpoints(&by_phandle);
-	if (err)
-		cs_of_free_graph();
 	for_each_cs_node(node)
 		for_each_cs_endpoint(endpoint, node)
 			cs_of_resolve(endpoint, &by_phandle);
 	xa_destroy(&by_phandle);
 	return err;
-}
-
-/* Undo cs_of_read_graph(). Called at unload, once the last device has gone. */
-void cs_of_free_graph(void)
-{
-	struct cs_endpoint *endpoint;
-	struct cs_node *node;
-
-	while ((node = cs_nodes)) {
-		while ((endpoint = node->endpoints)) {
-			node->endpoints = endpoint->next;
-			fwnode_handle_put(endpoint->fwnode);
-			kfree(endpoint);
-		}
-		cs_nodes = node->next;
-		fwnode_handle_put(node->cpu_fwnode);
-		fwnode_handle_put(node->fwnode);
-		kfree(node);
-	}
 }

@@ -2,7 +2,7 @@
 /* The message for each error in the firmware's graph. */
 #include <linux/printk.h>
 
-#include "firmware/graph.h"
+#include "firmware/acpi.h"
 
 /* Log @error, which concerns @at and perhaps @other. Called at load, with no lock. */
 void cs_graph_report(enum cs_graph_error error, struct fwnode_handle *at,
@@ -12,7 +12,12 @@ void cs_graph_report(enum cs_graph_error error, struct fwnode_handle *at,
 
 	switch (error) {
 	case CS_GRAPH_DANGLING:
-		pr_err("%pfw: its remote-endpoint is not an endpoint of a trace component\n", at);
+		if (acpi_disabled)
+			pr_err("%pfw: its remote-endpoint is not an endpoint of a trace component\n",
+			       at);
+		else
+			pr_err("%pfw: the other end of its link is not a port of a trace component\n",
+			       at);
 		break;
 	case CS_GRAPH_DIRECTION:
 		pr_err("%pfw: wrong direction: it and %pfw are both inputs or both outputs\n",
@@ -22,8 +27,12 @@ void cs_graph_report(enum cs_graph_error error, struct fwnode_handle *at,
 		pr_err("%pfw: one-way endpoint: %pfw does not point back\n", at, other);
 		break;
 	case CS_GRAPH_UNANSWERED:
-		pr_warn("%pfw: one-way endpoint: %pfw has no remote-endpoint; using it anyway\n",
-			at, other);
+		if (acpi_disabled)
+			pr_warn("%pfw: one-way endpoint: %pfw has no remote-endpoint; using it anyway\n",
+				at, other);
+		else
+			pr_warn("%pfw: one-way endpoint: %pfw is not in its device's graph; using it anyway\n",
+				at, other);
 		break;
 	case CS_GRAPH_PORT_TAKEN:
 		pr_err("%pfw: its port number is taken by %pfw\n", at, other);

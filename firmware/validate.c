@@ -214,7 +214,7 @@ static void cs_graph_accept_nodes(void)
 
 /*
  * Connect the endpoints and accept the nodes, reporting each error. The result has no
- * cycle, and no port with two connections. The time is quadratic in the nodes.
+ * cycle, and no port with two connections.
  */
 void cs_graph_validate(void)
 {

@@ -47,11 +47,11 @@ static const struct cs_device_type funnel_type = {
 	.groups = funnel_groups,
 };
 
-static int funnel_probe(struct amba_device *adev, const struct amba_id *id)
+static int funnel_probe(const struct cs_block *block)
 {
-	struct cs_device *csdev = cs_amba_alloc(adev, &funnel_type, sizeof(*csdev));
+	struct cs_device *csdev = cs_block_alloc(block, &funnel_type, sizeof(*csdev));
 
-	return IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_amba_register(csdev);
+	return IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_block_register(csdev);
 }
 
 static const struct amba_id funnel_ids[] = {
@@ -61,4 +61,10 @@ static const struct amba_id funnel_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, funnel_ids);
 
-struct amba_driver cs_funnel_driver = CS_AMBA_DRIVER("funnel", funnel_ids, funnel_probe);
+static const struct acpi_device_id funnel_acpi_ids[] = { { CS_ACPI_FUNNEL }, {} };
+MODULE_DEVICE_TABLE(acpi, funnel_acpi_ids);
+
+struct cs_driver cs_funnel_driver = {
+	CS_BLOCK_DRIVER("funnel", funnel_ids, funnel_acpi_ids),
+	.probe = funnel_probe,
+};

@@ -65,11 +65,12 @@ static const struct cs_device_type replicator_type = {
 	.groups = mgmt_groups,
 };
 
-static int replicator_probe(struct amba_device *adev, const struct amba_id *id)
+static int replicator_probe(const struct cs_block *block)
 {
-	struct cs_device *csdev = cs_amba_alloc(adev, &replicator_type, sizeof(struct replicator));
+	struct cs_device *csdev;
 
-	return IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_amba_register(csdev);
+	csdev = cs_block_alloc(block, &replicator_type, sizeof(struct replicator));
+	return IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_block_register(csdev);
 }
 
 static const struct amba_id replicator_ids[] = {
@@ -79,5 +80,10 @@ static const struct amba_id replicator_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, replicator_ids);
 
-struct amba_driver cs_replicator_driver =
-	CS_AMBA_DRIVER("replicator", replicator_ids, replicator_probe);
+static const struct acpi_device_id replicator_acpi_ids[] = { { CS_ACPI_REPLICATOR }, {} };
+MODULE_DEVICE_TABLE(acpi, replicator_acpi_ids);
+
+struct cs_driver cs_replicator_driver = {
+	CS_BLOCK_DRIVER("replicator", replicator_ids, replicator_acpi_ids),
+	.probe = replicator_probe,
+};

@@ -50,8 +50,19 @@ static const struct of_device_id static_ids[] = {
 };
 MODULE_DEVICE_TABLE(of, static_ids);
 
+static const struct acpi_device_id static_acpi_ids[] = {
+	{ CS_ACPI_STATIC_FUNNEL, (kernel_ulong_t)&static_funnel },
+	{ CS_ACPI_STATIC_REPLICATOR, (kernel_ulong_t)&static_replicator },
+	{}
+};
+MODULE_DEVICE_TABLE(acpi, static_acpi_ids);
+
 struct platform_driver cs_static_link_driver = {
-	.driver = { CS_DRIVER("static-link"), .of_match_table = static_ids },
+	.driver = {
+		CS_DRIVER("static-link"),
+		.of_match_table = static_ids,
+		.acpi_match_table = static_acpi_ids,
+	},
 	.probe = cs_static_probe,
 	.cs_platform_remove = cs_platform_device_remove,
 };

@@ -22,7 +22,8 @@ static bool cs_sink_can_deliver(const struct cs_sink *sink)
 
 /*
  * Return the default sink of @source, or NULL if it reaches none. A sink that works beats one
- * that does not, and system memory beats on-chip memory; otherwise the nearest wins.
+ * that does not, and system memory beats on-chip memory; otherwise the nearest wins, and
+ * then the first.
  */
 struct cs_sink *cs_path_default_sink(const struct cs_source *source)
 {
@@ -31,14 +32,16 @@ struct cs_sink *cs_path_default_sink(const struct cs_source *source)
 	struct cs_device *csdev;
 
 	cs_path_measure(source);
-	for_each_cs_device(csdev) {
-		cost = csdev->node->hops;
-		if (!csdev->sink || cost == CS_UNREACHED)
+	for (struct cs_node *node = source->csdev.node; node; node = node->next_reached) {
+		csdev = node->csdev;
+		cost = node->hops;
+		if (!csdev->sink)
 			continue;
 		if (!csdev->sink->system_memory)
 			cost += CS_MAX_HOPS;
 		if (!cs_sink_can_deliver(csdev->sink))
 			cost += 2 * CS_MAX_HOPS;
+		cost = cost << 24 | node->index;
 		if (cost < best_cost) {
 			best_cost = cost;
 			best = csdev->sink;

@@ -16,21 +16,15 @@ static DEFINE_PER_CPU(const void *, known_area);
 /* Rises whenever an event may have been disabled. */
 static atomic_t disablings;
 
-/*
- * Whether perf could decode raw trace from the ring of @event, which is no snapshot. perf needs
- * a ring for each CPU, and has to be told that each has a sink of its own. perf 6.12 takes a
- * ring's place among the recording's rings for its CPU.
- */
-static bool cs_area_may_be_raw(const struct perf_event *event)
+static bool cs_has_percpu_sink(void)
 {
 	struct cs_device *csdev;
 
-	scoped_guard(mutex, &cs_mutex)
-		for_each_cs_device(csdev)
-			if (csdev->sink && csdev->sink->is_percpu)
-				break;
-	return CS_HAVE_AUX_IDS && csdev && event->cpu >= 0 &&
-	       cs_user_has_first_cpus(cs_event_of(event));
+	guard(mutex)(&cs_mutex);
+	for_each_cs_device(csdev)
+		if (csdev->sink && csdev->sink->is_percpu)
+			return true;
+	return false;
 }
 
 /* pmu::setup_aux. May sleep; takes cs_mutex. */
@@ -47,8 +41,10 @@ void *cs_area_setup(struct perf_event *event, void **pages, int nr_pages, bool o
 		cs_no_memory("a recording's buffer");
 		goto free_area;
 	}
-	area->may_be_raw = !overwrite && cs_area_may_be_raw(event);
-	ring.mode = overwrite ? CS_MODE_OVERWRITE : area->may_be_raw ? CS_MODE_RAW : CS_MODE_DEMUX;
+	/* For raw trace, and where IDs can repeat, each CPU claims to have a sink of its own. */
+	area->names_sinks = cs_opener_takes_sinks(state->root) &&
+			    (nr_cpu_ids > CS_NR_SOURCE_IDS || (!overwrite && cs_has_percpu_sink()));
+	ring.mode = overwrite ? CS_MODE_OVERWRITE : area->names_sinks ? CS_MODE_RAW : CS_MODE_DEMUX;
 	area->buffer = cs_buffer_create(state->session, &ring, state->counting);
 	if (!area->buffer)
 		goto put_view;

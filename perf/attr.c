@@ -234,6 +234,8 @@ int cs_attr_parse(const struct perf_event *event, struct cs_session_params *para
 		.try_hop = FIELD_GET(ATTR1_TRY_HOP, attr->config1),
 		.try_port = FIELD_GET(ATTR1_TRY_PORT, attr->config1),
 	};
+	if (event->cpu < 0 && attr->sample_period)
+		params->wanted = &event->hw.target->cpus_mask;
 	params->options = (struct cs_options){
 		.el0 = !attr->exclude_user,
 		.el1 = !attr->exclude_kernel && !at_el2,

@@ -41,7 +41,7 @@ struct cs_event {
 	/* In @root only: */
 	struct cs_caller caller;	/* who opened the event */
 	struct cs_user *user;		/* whom it counts against */
-	struct list_head node;		/* in the list of @user */
+	struct cs_opener *opener;	/* the process, if the event has a CPU */
 	bool lets_cpu_sleep;		/* it has called cs_idle_get() */
 	struct cs_late *late;		/* watches the CPUs that were offline at the open */
 	kuid_t holder_uid, holder_euid;	/* the users whose tasks it holds... */
@@ -54,7 +54,7 @@ struct cs_area {
 	struct rcu_head rcu;
 	struct cs_buffer *buffer;
 	struct cs_view *view;
-	bool may_be_raw;		/* the same for all areas of a recording */
+	bool names_sinks;		/* with the trace IDs; the same for all of a recording */
 
 	/* Guarded by an open AUX transaction: */
 	DECLARE_BITMAP(announced, CS_MAX_CPUS);	/* CPUs whose trace IDs the reader was told */
@@ -129,6 +129,11 @@ int cs_late_get(struct cs_event *state);
 void cs_late_put(struct cs_event *state);
 void cs_late_cpu_online(unsigned int cpu);
 
+/* opener.c */
+int cs_opener_get(struct cs_event *state);
+void cs_opener_put(struct cs_event *state);
+bool cs_opener_takes_sinks(const struct cs_event *state);
+
 /* output.c */
 DECLARE_PER_CPU(struct cs_cpu, cs_cpus);
 extern const struct cs_output_ops cs_aux_output_ops;
@@ -150,7 +155,6 @@ void cs_rank_wait(struct cs_cpu *cpu, struct cs_event *state);
 int cs_user_admit(struct cs_event *state);
 void cs_user_release(struct cs_event *state);
 int cs_user_check_session(struct cs_event *state);
-bool cs_user_has_first_cpus(const struct cs_event *state);
 
 /* work.c */
 bool cs_work_queue(void);

@@ -70,12 +70,14 @@ static noinline void cs_aux_leave_foreign(struct cs_cpu *cpu)
 /* Tell perf this CPU's trace ID. Once perf has been told one CPU's, it assumes no other's. */
 static noinline void cs_aux_announce_id(struct cs_cpu *cpu, struct cs_area *area)
 {
+	const struct cs_path *path = cpu->trace.client.path;
 	unsigned int n = cpu->trace.cpu;
-	u64 id = cs_trace_id(n);
+	u64 id;
 
-	if (n >= CS_MAX_CPUS || __test_and_set_bit(n, area->announced))
+	if (!path || __test_and_set_bit(n, area->announced))
 		return;
-	if (area->may_be_raw)
+	id = path->source->trace_id;
+	if (area->names_sinks)
 		id |= HW_ID_HAS_SINK | FIELD_PREP(HW_ID_SINK, n + 1);
 	cs_report_aux_id(cpu->event, id);
 }
@@ -120,7 +122,7 @@ static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct 
 	cpu->area = area;
 
 	ring = &area->buffer->ring;
-	if (unlikely(nr_cpu_ids > CS_USUAL_CPUS || area->may_be_raw))
+	if (unlikely(nr_cpu_ids > CS_USUAL_CPUS || area->names_sinks))
 		cs_aux_announce_id(cpu, area);
 	if (ring->mode == CS_MODE_OVERWRITE) {
 		*space = (struct cs_space){ ring, area->snapshot.next, LONG_MAX, LONG_MAX,
@@ -217,8 +219,8 @@ static noinline void cs_aux_explain(struct cs_cpu *cpu, const struct cs_record *
 		reason.cause = CS_RING_FULL;
 	else if (record->culprit)
 		cs_reason_blame(&reason, record->culprit, record->fault);
-	else if (!session->paths[n])
-		reason.cause = n < CS_MAX_CPUS ? session->causes[n] : CS_NO_TRACER;
+	else if (!cs_session_path(session, n))
+		reason.cause = session->cpus[n - session->first_cpu].cause;
 	if (record->gap || record->lost)
 		cs_aux_journal(cpu->event, &reason);
 

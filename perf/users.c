@@ -22,8 +22,7 @@ MODULE_PARM_DESC(max_user_events,
 struct cs_user {
 	struct list_head node;
 	kuid_t uid;
-	struct list_head list;		/* of the events */
-	unsigned long events;		/* their weight */
+	unsigned long events;		/* the weight of those */
 };
 
 static DEFINE_MUTEX(users_lock);	/* guards the list and its entries */
@@ -67,11 +66,9 @@ int cs_user_admit(struct cs_event *state)
 		if (!user)
 			return cs_no_memory("an event");
 		user->uid = uid;
-		INIT_LIST_HEAD(&user->list);
 		list_add(&user->node, &users);
 	}
 	user->events += cs_user_weight(state);
-	list_add(&state->node, &user->list);
 	state->user = user;
 	return 0;
 }
@@ -82,7 +79,6 @@ void cs_user_release(struct cs_event *state)
 	struct cs_user *user = state->user;
 
 	guard(mutex)(&users_lock);
-	list_del(&state->node);
 	user->events -= cs_user_weight(state);
 	if (user->events)
 		return;
@@ -112,18 +108,4 @@ int cs_user_check_session(struct cs_event *state)
 				 "this tracer reveals the kernel's randomised address: that needs CAP_PERFMON, or kernel.perf_event_paranoid=1 and kernel trace too");
 	return cs_refuse(err, CS_KASLR,
 			 "this tracer reveals the kernel's randomised address: that needs CAP_PERFMON, or kernel.perf_event_paranoid=1");
-}
-
-/* Whether the opener of @state has events for CPUs 0 to some n, and for no other. May sleep. */
-bool cs_user_has_first_cpus(const struct cs_event *state)
-{
-	DECLARE_BITMAP(cpus, CS_MAX_CPUS) = {};
-	struct cs_event *other;
-
-	guard(mutex)(&users_lock);
-	list_for_each_entry(other, &state->user->list, node)
-		if (other->caller.pid == state->caller.pid && other->event->cpu >= 0 &&
-		    other->event->cpu < CS_MAX_CPUS)
-			__set_bit(other->event->cpu, cpus);
-	return bitmap_weight(cpus, CS_MAX_CPUS) == find_first_zero_bit(cpus, CS_MAX_CPUS);
 }

@@ -185,9 +185,9 @@ struct device *catu_dma_device(const struct cs_device *etr)
 	return device_iommu_mapped(etr->parent) && !device_iommu_mapped(dev) ? etr->parent : dev;
 }
 
-static int catu_probe(struct amba_device *adev, const struct amba_id *id)
+static int catu_probe(const struct cs_block *block)
 {
-	struct cs_device *csdev = cs_amba_alloc(adev, &catu_type, sizeof(struct catu));
+	struct cs_device *csdev = cs_block_alloc(block, &catu_type, sizeof(struct catu));
 	unsigned int bits;
 	int err;
 
@@ -196,13 +196,19 @@ static int catu_probe(struct amba_device *adev, const struct amba_id *id)
 	bits = FIELD_GET(CATU_DEVID_AXIAW, cs_readl(csdev, CS_DEVID));
 	if (bits < 32 || bits > 64)
 		bits = DEFAULT_ADDRESS_BITS;
-	err = dma_set_mask_and_coherent(&adev->dev, DMA_BIT_MASK(bits));
+	err = cs_set_dma_bits(block->dev, bits);
 	if (err)
-		return dev_err_probe(&adev->dev, err, "cannot do DMA with %u address bits\n", bits);
-	return devm_cs_amba_register(csdev);
+		return err;
+	return devm_cs_block_register(csdev);
 }
 
 static const struct amba_id catu_ids[] = { CS_ARM_PART(0x9ee), {} };
 MODULE_DEVICE_TABLE(amba, catu_ids);
 
-struct amba_driver cs_catu_driver = CS_AMBA_DRIVER("catu", catu_ids, catu_probe);
+static const struct acpi_device_id catu_acpi_ids[] = { { CS_ACPI_CATU }, {} };
+MODULE_DEVICE_TABLE(acpi, catu_acpi_ids);
+
+struct cs_driver cs_catu_driver = {
+	CS_BLOCK_DRIVER("catu", catu_ids, catu_acpi_ids),
+	.probe = catu_probe,
+};

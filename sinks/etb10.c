@@ -185,29 +185,32 @@ static const struct cs_device_type etb_type = {
 	.groups = mgmt_groups,
 };
 
-static int etb_probe(struct amba_device *adev, const struct amba_id *id)
+static int etb_probe(const struct cs_block *block)
 {
-	struct cs_sink *sink = cs_amba_alloc(adev, &etb_type, sizeof(struct etb));
+	struct cs_sink *sink = cs_block_alloc(block, &etb_type, sizeof(struct etb));
 	u32 depth;
 	int err;
 
 	if (IS_ERR(sink))
 		return PTR_ERR(sink);
-	err = cs_amba_read(adev, sink->csdev.base + ETB_RDP, &depth);
+	err = cs_block_read(block, sink->csdev.base + ETB_RDP, &depth);
 	if (err)
 		return err;
 	if (!depth || depth > CS_MAX_BUFFER_SIZE / ETB_WORD)
-		return dev_err_probe(&adev->dev, -ENODEV, "no ETB has a depth of %#x words\n",
+		return dev_err_probe(block->dev, -ENODEV, "no ETB has a depth of %#x words\n",
 				     depth);
 	sink->csdev.sink = sink;
 	sink->ops = &etb_ops;
 	sink->stops_to_read = true;
 	sink->buffer_size = depth * ETB_WORD;
 	etb_from(sink)->rrd.ram_size = sink->buffer_size;
-	return devm_cs_amba_register(&sink->csdev);
+	return devm_cs_block_register(&sink->csdev);
 }
 
 static const struct amba_id etb_ids[] = { CS_ARM_PART(0x907), {} };
 MODULE_DEVICE_TABLE(amba, etb_ids);
 
-struct amba_driver cs_etb10_driver = CS_AMBA_DRIVER("etb10", etb_ids, etb_probe);
+struct cs_driver cs_etb10_driver = {
+	CS_BLOCK_DRIVER("etb10", etb_ids, NULL),
+	.probe = etb_probe,
+};

@@ -3,6 +3,9 @@
 #ifndef CS_SINKS_SINKS_H
 #define CS_SINKS_SINKS_H
 
+#include <linux/dma-mapping.h>
+#include <linux/property.h>
+
 #include "bus/bus.h"
 #include "device/log.h"
 #include "device/regs.h"
@@ -15,7 +18,20 @@ static inline const struct cs_fault *cs_disclaim_not_ready(struct cs_device *csd
 	return &cs_not_ready;
 }
 
-extern struct amba_driver cs_catu_driver, cs_etb10_driver, cs_tmc_driver, cs_tpiu_driver;
+/* Have @dev do DMA with so many address @bits, or say why it cannot. Called at probe. */
+static inline int cs_set_dma_bits(struct device *dev, unsigned int bits)
+{
+	int err;
+
+	if (device_get_dma_attr(dev) == DEV_DMA_NOT_SUPPORTED) {
+		pr_err("%pfw: missing _CCA: without it, the kernel allows no DMA\n", dev_fwnode(dev));
+		return -ENODEV;
+	}
+	err = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(bits));
+	return err ? dev_err_probe(dev, err, "cannot do DMA with %u address bits\n", bits) : 0;
+}
+
+extern struct cs_driver cs_catu_driver, cs_etb10_driver, cs_tmc_driver, cs_tpiu_driver;
 extern struct platform_driver cs_ctcu_driver, cs_trbe_driver;
 
 #endif

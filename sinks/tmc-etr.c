@@ -249,24 +249,25 @@ struct tmc *etr_create(struct device *dev, void __iomem *base, u32 devid,
 	struct etr *etr = devm_kzalloc(dev, sizeof(*etr), GFP_KERNEL);
 	unsigned int bits = DEFAULT_ADDRESS_BITS;
 	struct cs_sink *sink;
-	u32 size = SZ_1M;
+	u32 size = SZ_1M, sg_enable = 0;
 	int err;
 
 	if (!etr)
 		return ERR_PTR(-ENOMEM);
 	if (devid & TMC_DEVID_AW_VALID)
 		bits = clamp(FIELD_GET(TMC_DEVID_AW, devid), 32, 64);
-	err = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(bits));
+	err = cs_set_dma_bits(dev, bits);
 	if (err)
-		return dev_err_ptr_probe(dev, err, "cannot do DMA with %u address bits\n", bits);
+		return ERR_PTR(err);
 
 	etr->burst = FIELD_MAX(TMC_AXICTL_WRBURSTLEN);
 	device_property_read_u32(dev, "arm,max-burst-size", &etr->burst);
 	if (etr->burst > FIELD_MAX(TMC_AXICTL_WRBURSTLEN))
 		return dev_err_ptr_probe(dev, -EINVAL, "arm,max-burst-size is above 15\n");
 	/* Having the feature is not enough: on some buses, reading the table hangs. */
+	device_property_read_u32(dev, "arm-armhc97c-sg-enable", &sg_enable);
 	etr->has_sg = !(devid & TMC_DEVID_NOSCAT) &&
-		      device_property_present(dev, "arm,scatter-gather");
+		      (sg_enable == 1 || device_property_present(dev, "arm,scatter-gather"));
 	device_property_read_u32(dev, "arm,buffer-size", &size);
 
 	sink = &etr->tmc.sink;

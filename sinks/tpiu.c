@@ -34,10 +34,10 @@ static const struct cs_device_type tpiu_type = {
 	.claim = tpiu_stop,
 };
 
-static int tpiu_probe(struct amba_device *adev, const struct amba_id *id)
+static int tpiu_probe(const struct cs_block *block)
 {
-	struct cs_device *csdev = cs_amba_alloc(adev, &tpiu_type, sizeof(*csdev));
-	int err = IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_amba_register(csdev);
+	struct cs_device *csdev = cs_block_alloc(block, &tpiu_type, sizeof(*csdev));
+	int err = IS_ERR(csdev) ? PTR_ERR(csdev) : devm_cs_block_register(csdev);
 
 	if (err)
 		return err;
@@ -56,4 +56,10 @@ static const struct amba_id tpiu_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, tpiu_ids);
 
-struct amba_driver cs_tpiu_driver = CS_AMBA_DRIVER("tpiu", tpiu_ids, tpiu_probe);
+static const struct acpi_device_id tpiu_acpi_ids[] = { { CS_ACPI_TPIU }, {} };
+MODULE_DEVICE_TABLE(acpi, tpiu_acpi_ids);
+
+struct cs_driver cs_tpiu_driver = {
+	CS_BLOCK_DRIVER("tpiu", tpiu_ids, tpiu_acpi_ids),
+	.probe = tpiu_probe,
+};

@@ -13,7 +13,6 @@
 
 static DEFINE_PER_CPU(struct trbe *, trbes);
 static enum cpuhp_state hotplug_state;
-static int irq;
 
 /* The value is in hexadecimal with no prefix, as mainline has it. */
 static ssize_t align_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -74,13 +73,16 @@ static int trbe_cpu_online(unsigned int cpu)
 		trbe->checked = true;
 	}
 	if (trbe && !trbe->sink.unusable_reason)
-		enable_percpu_irq(irq, IRQ_TYPE_NONE);
+		enable_percpu_irq(trbe->irq, IRQ_TYPE_NONE);
 	return 0;
 }
 
 static int trbe_cpu_offline(unsigned int cpu)
 {
-	disable_percpu_irq(irq);
+	struct trbe *trbe = per_cpu(trbes, cpu);
+
+	if (trbe)
+		disable_percpu_irq(trbe->irq);
 	return 0;
 }
 
@@ -99,10 +101,30 @@ static irqreturn_t trbe_interrupt(int irq, void *slot)
 	return IRQ_HANDLED;
 }
 
-/* If the TRBE's tracer names a wrong CPU, or one that is taken, its own probe reports that. */
-static int trbe_add(struct device *dev, struct cs_node *node)
+static void trbe_free_irq(void *data)
 {
-	int cpu = node->cpu;
+	free_percpu_irq(((struct trbe *)data)->irq, &trbes);
+}
+
+/* Cores of different kinds can have different interrupts. The first TRBE on each takes it. */
+static int trbe_request_irq(struct device *dev, struct trbe *trbe)
+{
+	int cpu, err = trbe->irq;
+
+	for_each_possible_cpu(cpu)
+		if (per_cpu(trbes, cpu) && per_cpu(trbes, cpu)->irq == trbe->irq)
+			return 0;
+	if (trbe->irq >= 0)
+		err = request_percpu_irq(trbe->irq, trbe_interrupt, CS_TRBE_DRIVER, &trbes);
+	if (err)
+		return dev_err_probe(dev, err, "cannot get its interrupt, which is a PPI\n");
+	return devm_add_action_or_reset(dev, trbe_free_irq, trbe);
+}
+
+/* If the TRBE's tracer names a wrong CPU, or one that is taken, its own probe reports that. */
+static int trbe_add(struct device *dev, struct cs_node *node, int irq)
+{
+	int cpu = node->cpu, err;
 	struct trbe *trbe;
 
 	if (cpu < 0 || cpu >= CS_MAX_CPUS || per_cpu(trbes, cpu) || !node->accepted)
@@ -111,6 +133,10 @@ static int trbe_add(struct device *dev, struct cs_node *node)
 	if (!trbe)
 		return -ENOMEM;
 
+	trbe->irq = irq;
+	err = trbe_request_irq(dev, trbe);
+	if (err)
+		return err;
 	trbe->cpu = cpu;
 	trbe->sink.csdev.type = &trbe_type;
 	trbe->sink.csdev.parent = dev;
@@ -122,44 +148,37 @@ static int trbe_add(struct device *dev, struct cs_node *node)
 	trbe->sink.unusable_reason = CS_FAULT(CS_OFFLINE, "its CPU has not been online");
 	trbe->sink.system_memory = true;
 	trbe->sink.is_percpu = true;
-	trbe->sink.capacity = SZ_2M;
+	trbe->sink.capacity = CS_PERCPU_CAPACITY;
 	trbe->sink.buffer_size = SZ_1M;
 	per_cpu(trbes, cpu) = trbe;
 	return devm_cs_device_register(&trbe->sink.csdev);
 }
 
-static void trbe_release_interrupt(void *unused)
+static void trbe_leave_hotplug(void *unused)
 {
 	cpuhp_remove_state(hotplug_state);
-	free_percpu_irq(irq, &trbes);
 }
 
-static int trbe_take_interrupt(struct device *dev)
+static int trbe_follow_hotplug(struct device *dev)
 {
-	int ret = request_percpu_irq(irq, trbe_interrupt, "cs_etm-trbe", &trbes);
+	int ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "cs_etm/trbe:online", trbe_cpu_online,
+				    trbe_cpu_offline);
 
-	if (ret)
-		return dev_err_probe(dev, ret, "cannot get its interrupt, which is a PPI\n");
-	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "cs_etm/trbe:online", trbe_cpu_online,
-				trbe_cpu_offline);
-	if (ret < 0) {
-		free_percpu_irq(irq, &trbes);
+	if (ret < 0)
 		return ret;
-	}
 	hotplug_state = ret;
-	return devm_add_action_or_reset(dev, trbe_release_interrupt, NULL);
+	return devm_add_action_or_reset(dev, trbe_leave_hotplug, NULL);
 }
 
 static int trbe_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
 	struct cs_node *node;
-	int cpu, err;
+	int cpu, irq = 0, err;
 
-	/* The graph gives every ETE to the first such device. */
-	if (!cs_graph_find_node(dev_fwnode(dev)))
-		return -ENODEV;
-	irq = platform_get_irq(pdev, 0);
+	/* The graph gives every ETE to the first such device of a tree. */
+	if (acpi_disabled)
+		irq = cs_graph_find_node(dev_fwnode(dev)) ? platform_get_irq(pdev, 0) : -ENODEV;
 	if (irq < 0)
 		return irq;
 	/* A probe that failed has freed the TRBEs that it made. */
@@ -169,10 +188,10 @@ static int trbe_probe(struct platform_device *pdev)
 	err = devm_pm_runtime_enable(dev);
 	for_each_cs_node(node)
 		if (!err && node->is_percpu)
-			err = trbe_add(dev, node);
+			err = trbe_add(dev, node, acpi_disabled ? irq : node->irq);
 	if (err)
 		return err;
-	return trbe_take_interrupt(dev);
+	return trbe_follow_hotplug(dev);
 }
 
 static const struct of_device_id trbe_ids[] = {
@@ -183,7 +202,7 @@ static const struct of_device_id trbe_ids[] = {
 /* No trace runs while its tracer is suspended, so this driver has no PM callbacks. */
 struct platform_driver cs_trbe_driver = {
 	.driver = {
-		.name = "cs_etm-trbe",
+		.name = CS_TRBE_DRIVER,
 		.of_match_table = trbe_ids,
 		.suppress_bind_attrs = true,
 	},

@@ -184,24 +184,35 @@ const struct cs_direct_ops trbe_direct_ops = {
 	.stop = trbe_stop,
 };
 
+/* Bytes that are only counted can all go to one page. */
 static int trbe_alloc(struct cs_sink *sink)
 {
+	const unsigned int count = CS_PERCPU_MEMORY / PAGE_SIZE;
 	struct trbe *trbe = to_trbe(sink);
+	struct page *page = alloc_pages_node(cpu_to_node(trbe->cpu), GFP_KERNEL | __GFP_ZERO, 0);
+	struct page **pages = kmalloc_array(count, sizeof(*pages), GFP_KERNEL);
 
-	trbe->memory = vzalloc_node(sink->capacity + 2 * PAGE_SIZE, cpu_to_node(trbe->cpu));
-	return trbe->memory ? 0 : cs_no_memory(sink->csdev.name);
+	trbe->scrap = NULL;
+	if (page && pages) {
+		memset_p((void **)pages, page, count);
+		trbe->scrap = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	}
+	kfree(pages);
+	if (page && !trbe->scrap)
+		__free_page(page);
+	return trbe->scrap ? 0 : cs_no_memory(sink->csdev.name);
 }
 
 static void trbe_free(struct cs_sink *sink)
 {
-	vfree(to_trbe(sink)->memory);
+	trbe_direct_unmap(sink, to_trbe(sink)->scrap);
 }
 
 static int trbe_start(struct cs_sink *sink)
 {
-	struct trbe *trbe = to_trbe(sink);
+	void *memory = sink->memory ?: to_trbe(sink)->scrap;
 
-	return trbe_enable(trbe, trbe->memory, trbe->memory + PAGE_SIZE, sink->capacity);
+	return trbe_enable(to_trbe(sink), memory, memory + PAGE_SIZE, sink->capacity);
 }
 
 /* Return the bytes that are in memory. If the TRBE has stopped, trbe_stop() will tell those. */

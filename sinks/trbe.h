@@ -10,9 +10,10 @@
 struct trbe {
 	struct cs_sink sink;
 	unsigned int cpu;
+	int irq;
 	bool checked;		/* the sink's unusable_reason is known; without one, so is @idr */
 	u64 idr;		/* TRBIDR_EL1 */
-	void *memory;		/* its own, with a spare page at each end */
+	void *scrap;		/* one page, mapped in place of cs_sink::memory */
 	void *window;		/* where the present capture begins */
 	size_t size;		/* how far that capture may go */
 	bool faulted;		/* the last capture ended in a fault */

@@ -39,15 +39,15 @@ static const struct cs_device_type etm3_type = {
 	.groups = mgmt_groups,
 };
 
-static int etm3_probe(struct amba_device *adev, const struct amba_id *id)
+static int etm3_probe(const struct cs_block *block)
 {
 	struct etm3 *etm;
 	int err;
 
-	if (device_property_present(&adev->dev, "arm,cp14"))
-		return dev_err_probe(&adev->dev, -ENODEV,
+	if (device_property_present(block->dev, "arm,cp14"))
+		return dev_err_probe(block->dev, -ENODEV,
 				     "arm,cp14: a tracer has to be reachable through memory\n");
-	etm = cs_amba_alloc(adev, &etm3_type, sizeof(*etm));
+	etm = cs_block_alloc(block, &etm3_type, sizeof(*etm));
 	if (IS_ERR(etm))
 		return PTR_ERR(etm);
 	/* One task may run on a PTM and on an ETMv3, which never has a return stack. */
@@ -55,7 +55,7 @@ static int etm3_probe(struct amba_device *adev, const struct amba_id *id)
 	err = cs_source_init(&etm->source, &etm3_ops);
 	if (err)
 		return err;
-	return devm_cs_amba_register(&etm->source.csdev);
+	return devm_cs_block_register(&etm->source.csdev);
 }
 
 static const struct amba_id etm3_ids[] = {
@@ -69,4 +69,7 @@ static const struct amba_id etm3_ids[] = {
 };
 MODULE_DEVICE_TABLE(amba, etm3_ids);
 
-struct amba_driver cs_etm3_driver = CS_AMBA_DRIVER("etm3", etm3_ids, etm3_probe);
+struct cs_driver cs_etm3_driver = {
+	CS_BLOCK_DRIVER("etm3", etm3_ids, NULL),
+	.probe = etm3_probe,
+};

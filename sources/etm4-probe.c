@@ -9,8 +9,6 @@
 #include "sources/etm4.h"
 
 #define DEVTYPE_CPU_TRACER	0x13
-#define PERIPHID_HIP08		0xb6d01
-#define PERIPHID_PART		GENMASK(19, 0)
 
 #define TRCDEVAFF0		0xfa8
 #define  TRCDEVAFF_RES1		BIT(31)
@@ -106,37 +104,41 @@ static int etm4_check_affinity(const struct cs_device *csdev)
 
 /*
  * The bus checks the architecture only where the component's class says that it has one. With
- * arm,primecell-periphid the bus reads neither, and the firmware's word has to do for now.
+ * arm,primecell-periphid, or for a platform device, the bus reads neither, and the firmware's
+ * word has to do for now.
  */
-static bool etm4_is_tracer(struct amba_device *adev)
+static bool etm4_is_tracer(const struct cs_block *block)
 {
-	const struct cs_node *node = cs_graph_find_node(dev_fwnode(&adev->dev));
+	const struct cs_node *node = block->node;
 
-	if (adev->cid)
-		return adev->cid == CORESIGHT_CID;
+	if (node && node->has_sysregs)
+		return false;
+	if (block->cid)
+		return block->cid == CORESIGHT_CID;
+	if (node && node->acpi_id)
+		return node->is_source || (node->endpoints && !node->endpoints->is_input);
 	return (node && node->is_source) ||
-	       device_property_match_string(&adev->dev, "compatible", "arm,coresight-etm4x") >= 0;
+	       device_property_match_string(block->dev, "compatible", "arm,coresight-etm4x") >= 0;
 }
 
-static int etm4_probe(struct amba_device *adev, const struct amba_id *id)
+static int etm4_probe(const struct cs_block *block)
 {
 	struct etm4 *etm;
 	int err;
 
-	if (!etm4_is_tracer(adev))
+	if (!etm4_is_tracer(block))
 		return -ENODEV;
-	etm = cs_amba_alloc(adev, &etm4_type, sizeof(*etm));
+	etm = cs_block_alloc(block, &etm4_type, sizeof(*etm));
 	if (IS_ERR(etm))
 		return PTR_ERR(etm);
-	etm->skip_power_up = device_property_present(&adev->dev, "qcom,skip-power-up");
-	etm->is_hip08 = IS_ENABLED(CONFIG_ARM64) &&
-			(adev->periphid & PERIPHID_PART) == PERIPHID_HIP08;
+	etm->skip_power_up = device_property_present(block->dev, "qcom,skip-power-up");
+	etm->periphid = block->periphid;
 	err = cs_source_init(&etm->source, &etm4_ops);
 	if (!err && etm->source.csdev.node->shares_cpu)
 		err = etm4_check_affinity(&etm->source.csdev);
 	if (err)
 		return err;
-	return devm_cs_amba_register(&etm->source.csdev);
+	return devm_cs_block_register(&etm->source.csdev);
 }
 
 /* Every core's tracer has a part number of its own, so the driver goes by the architecture. */
@@ -155,21 +157,28 @@ static const struct amba_id etm4_ids[] = {
 	{}
 };
 
-struct amba_driver cs_etm4_driver = CS_AMBA_DRIVER("etm4", etm4_ids, etm4_probe);
+static const struct acpi_device_id etm4_acpi_ids[] = { { CS_ACPI_ETM }, {} };
+MODULE_DEVICE_TABLE(acpi, etm4_acpi_ids);
+
+struct cs_driver cs_etm4_driver = {
+	CS_BLOCK_DRIVER("etm4", etm4_ids, etm4_acpi_ids),
+	.probe = etm4_probe,
+};
 
 static int etm4_sysreg_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
+	const struct cs_node *node = cs_graph_find_node(dev_fwnode(dev));
 	struct etm4 *etm;
 	int err;
 
-	if (!IS_ENABLED(CONFIG_ARM64))
+	if (!IS_ENABLED(CONFIG_ARM64) || (!acpi_disabled && !(node && node->has_sysregs)))
 		return -ENODEV;
 	etm = devm_kzalloc(dev, sizeof(*etm), GFP_KERNEL);
 	if (!etm)
 		return -ENOMEM;
 	etm->skip_power_up = true;
-	etm->source.csdev.type = device_get_match_data(dev);
+	etm->source.csdev.type = acpi_disabled ? device_get_match_data(dev) : &ete_type;
 	etm->source.csdev.parent = dev;
 	err = cs_source_init(&etm->source, &etm4_ops);
 	if (err)
@@ -188,7 +197,11 @@ static const struct of_device_id etm4_sysreg_ids[] = {
 MODULE_DEVICE_TABLE(of, etm4_sysreg_ids);
 
 struct platform_driver cs_etm4_sysreg_driver = {
-	.driver = { CS_DRIVER("etm4-sysreg"), .of_match_table = etm4_sysreg_ids },
+	.driver = {
+		CS_DRIVER("etm4-sysreg"),
+		.of_match_table = etm4_sysreg_ids,
+		.acpi_match_table = etm4_acpi_ids,
+	},
 	.probe = etm4_sysreg_probe,
 	.cs_platform_remove = cs_platform_device_remove,
 };

@@ -4,6 +4,9 @@
 
 #include "sources/etm4.h"
 
+#define PERIPHID_HIP08	0xb6d01
+#define PERIPHID_PART	GENMASK(19, 0)
+
 static void etm4_clear_each(const struct cs_device *csdev, unsigned int first, unsigned int count)
 {
 	while (count--)
@@ -98,6 +101,16 @@ void etm4_wake(struct cs_source *source)
 	cs_set_locked(csdev, true);
 }
 
+static bool etm4_is_hip08(const struct etm4 *etm)
+{
+	const struct cs_device *csdev = &etm->source.csdev;
+	u32 periphid = etm->periphid;
+
+	for (unsigned int i = 0; !etm->periphid && csdev->base && i < 3; i++)
+		periphid |= (cs_readl(csdev, CS_PIDR(i)) & 0xff) << 8 * i;
+	return IS_ENABLED(CONFIG_ARM64) && (periphid & PERIPHID_PART) == PERIPHID_HIP08;
+}
+
 static void etm4_identify(struct etm4 *etm)
 {
 	struct cs_source *source = &etm->source;
@@ -109,6 +122,7 @@ static void etm4_identify(struct etm4 *etm)
 	etm->idr[3] = etm4_correct_trcidr3(etm->trcidr3, read_cpuid_id());
 	etm->devarch = cs_reg_read(&source->csdev, CS_DEVARCH);
 	etm->has_os_lock = cs_reg_read(&source->csdev, TRCOSLSR) & TRCOSLSR_OSLM;
+	etm->is_hip08 = etm4_is_hip08(etm);
 	etm->has_filter = cs_has_trfcr();
 	source->reveals_kernel = !etm->has_filter;
 	etm4_caps(etm->idr, source->caps);

@@ -22,6 +22,7 @@ struct etm4 {
 	u32 idr[ETM4_NR_IDRS];
 	u32 trcidr3;			/* as it reads, which an erratum can make wrong */
 	u32 devarch;
+	u32 periphid;			/* if the bus has told it */
 	u32 authstatus;			/* as it was last read */
 	bool skip_power_up;		/* TRCPDCR must not be touched */
 	bool has_os_lock;		/* of its own, so that it does not follow the CPU's */

@@ -15,7 +15,10 @@ int cs_source_init(struct cs_source *source, const struct cs_source_ops *ops)
 	struct cs_device *csdev = &source->csdev;
 	struct cs_node *node = cs_graph_find_node(dev_fwnode(csdev->parent));
 
-	if (node && !node->cpu_fwnode)
+	if (node && !node->cpu_fwnode && node->acpi_id)
+		pr_err("%pfw: missing cpu: a tracer has to lie in its processor's device\n",
+		       node->fwnode);
+	else if (node && !node->cpu_fwnode)
 		pr_err("%pfw: missing cpu: a tracer needs that property\n", node->fwnode);
 	else if (node && node->cpu < 0)
 		pr_warn("%pfw: wrong cpu: %pfw is no CPU of this kernel\n", node->fwnode,
@@ -31,7 +34,7 @@ int cs_source_init(struct cs_source *source, const struct cs_source_ops *ops)
 	csdev->number = node->cpu;
 	source->ops = ops;
 	source->cpu = node->cpu;
-	source->trace_id = cs_trace_id(node->cpu);
+	source->trace_id = node->trace_id;
 	return 0;
 }
 

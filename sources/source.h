@@ -26,7 +26,7 @@ bool cs_source_is_claimed(const struct cs_device *csdev);
 void cs_source_disclaim(struct cs_device *csdev);
 ssize_t cs_source_show_copy(struct device *dev, struct device_attribute *attr, char *buf);
 
-extern struct amba_driver cs_etm3_driver, cs_etm4_driver;
+extern struct cs_driver cs_etm3_driver, cs_etm4_driver;
 extern struct platform_driver cs_etm4_sysreg_driver;
 
 #endif

@@ -40,7 +40,7 @@ static bool cs_chardev_is_fed_by(const struct cs_sink_chardev *chardev, unsigned
 {
 	const struct cs_session *session = cs_sysfs_session_of(cpu);
 
-	return session && session->paths[cpu]->sink == chardev->sink;
+	return session && cs_session_path(session, cpu)->sink == chardev->sink;
 }
 
 /* Free the buffer of each CPU in @bufs. */

@@ -83,7 +83,7 @@ static void cs_sysfs_start_local(void *result)
 
 	if (cs_cpu_trace_is_started(&cpu->trace))
 		return;
-	cs_cpu_trace_enable_path(&cpu->trace, cpu->session->paths[smp_processor_id()]);
+	cs_cpu_trace_enable_path(&cpu->trace, cs_session_path(cpu->session, cpu->trace.cpu));
 	cs_cpu_trace_start(&cpu->trace, &cpu->filters);
 	if (result && cpu->trace.state != CS_CPU_TRACING)
 		*(int *)result = cs_cpu_trace_has_path(&cpu->trace) ? -EIO : -EBUSY;

@@ -11,6 +11,7 @@
 #include "device/log.h"
 #include "trace/buffer.h"
 #include "trace/client.h"
+#include "trace/pool.h"
 
 /* An ETR that writes in place has to stop to be measured. In a smaller ring that is too often. */
 #define MIN_IN_PLACE_RING	SZ_1M
@@ -22,7 +23,7 @@ static struct cs_buffer *in_place_buffer;
 /* Give the ring of @buffer, which is not in use yet, @mode if its one sink can do that. */
 static bool cs_buffer_map(struct cs_buffer *buffer, enum cs_mode mode)
 {
-	struct cs_sink *sink = buffer->nr_sinks == 1 ? buffer->sinks[0] : NULL;
+	struct cs_sink *sink = buffer->only_sink;
 	struct cs_ring *ring = &buffer->ring;
 
 	if (sink && sink->direct && sink->direct->mode == mode)
@@ -36,11 +37,11 @@ static void cs_buffer_unmap(struct cs_buffer *buffer)
 	struct cs_ring *ring = &buffer->ring;
 
 	if (buffer == in_place_buffer) {
-		cs_sink_end_in_place(buffer->sinks[0], ring);
+		cs_sink_end_in_place(buffer->only_sink, ring);
 		in_place_buffer = NULL;
 	}
 	if (ring->mapping)
-		buffer->sinks[0]->direct->unmap(buffer->sinks[0], ring->mapping);
+		buffer->only_sink->direct->unmap(buffer->only_sink, ring->mapping);
 	ring->mapping = NULL;
 }
 
@@ -50,7 +51,7 @@ static void cs_buffer_retire(struct cs_buffer *buffer)
 	WRITE_ONCE(buffer->retired, true);
 }
 
-static int cs_buffer_attach(struct cs_buffer *buffer, struct cs_sink *sink)
+static int cs_buffer_attach(struct cs_sink *sink)
 {
 	int err = cs_device_get_powered(&sink->csdev);
 
@@ -64,15 +65,48 @@ static int cs_buffer_attach(struct cs_buffer *buffer, struct cs_sink *sink)
 	}
 	sink->nr_buffers++;
 	WRITE_ONCE(sink->notify, cs_sink_notify);
-	buffer->sinks[buffer->nr_sinks++] = sink;
+	return 0;
+}
+
+static int cs_buffer_attach_all(struct cs_buffer *buffer, const struct cs_session *session)
+{
+	bool has_several = false;
+	int err;
+
+	for (unsigned int i = 0; i < session->nr_cpus; i++) {
+		const struct cs_path *path = session->cpus[i].path;
+
+		if (!path)
+			continue;
+		err = cs_buffer_attach(path->sink);
+		if (err)
+			return err;
+		buffer->sinks[i] = path->sink;
+		has_several |= buffer->only_sink && buffer->only_sink != path->sink;
+		buffer->only_sink = has_several ? NULL : path->sink;
+	}
+	if (buffer->ring.mode == CS_MODE_RAW)
+		cs_buffer_map(buffer, CS_MODE_RAW);
+
+	for (unsigned int i = 0; i < buffer->nr_cpus; i++) {
+		if (buffer->sinks[i] && cs_pool_is_needed(buffer->sinks[i], &buffer->ring)) {
+			err = cs_pool_get();
+			buffer->needs_pool = !err;
+			return err;
+		}
+	}
 	return 0;
 }
 
 static void cs_buffer_detach_all(struct cs_buffer *buffer)
 {
-	while (buffer->nr_sinks) {
-		struct cs_sink *sink = buffer->sinks[--buffer->nr_sinks];
+	if (buffer->needs_pool)
+		cs_pool_put();
+	for (unsigned int i = buffer->nr_cpus; i--;) {
+		struct cs_sink *sink = buffer->sinks[i];
 
+		if (!sink)
+			continue;
 		if (!--sink->nr_buffers)
 			sink->ops->free(sink);
 		cs_device_put_powered(&sink->csdev);
@@ -93,33 +127,27 @@ struct cs_buffer *cs_buffer_create(const struct cs_session *session, const struc
 				   struct cs_buffer *replaced)
 {
 	struct cs_buffer *buffer;
-	unsigned int cpu;
 
-	buffer = kzalloc(struct_size(buffer, sinks, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	buffer = kzalloc(struct_size(buffer, sinks, session->nr_cpus), GFP_KERNEL_ACCOUNT);
 	if (!buffer) {
 		cs_no_memory("a recording's buffer");
 		return NULL;
 	}
 	buffer->ring = *ring;
+	buffer->first_cpu = session->first_cpu;
+	buffer->nr_cpus = session->nr_cpus;
 
 	guard(mutex)(&cs_mutex);
-	for_each_possible_cpu(cpu) {
-		const struct cs_path *path = session->paths[cpu];
-
-		if (path && !cs_buffer_has_sink(buffer, path->sink) &&
-		    cs_buffer_attach(buffer, path->sink)) {
-			cs_buffer_detach_all(buffer);
-			kfree(buffer);
-			return NULL;
-		}
+	if (cs_buffer_attach_all(buffer, session)) {
+		cs_buffer_detach_all(buffer);
+		kfree(buffer);
+		return NULL;
 	}
 
 	if (replaced)
 		cs_buffer_retire(replaced);
 	if (in_place_buffer)
 		cs_buffer_unmap(in_place_buffer);
-	if (ring->mode == CS_MODE_RAW)
-		cs_buffer_map(buffer, CS_MODE_RAW);
 	if (!nr_buffers++ && buffer->ring.mode == CS_MODE_DEMUX &&
 	    ring->size >= MIN_IN_PLACE_RING && cs_buffer_map(buffer, CS_MODE_IN_PLACE))
 		in_place_buffer = buffer;

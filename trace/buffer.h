@@ -11,8 +11,10 @@ struct cs_buffer {
 	struct cs_ring ring;
 	bool retired;			/* another buffer has its place, so no record begins here */
 	struct llist_node free_node;
-	unsigned int nr_sinks;		/* 0 if its session has no path */
-	struct cs_sink *sinks[];	/* kept powered, and supplied with memory */
+	bool needs_pool;
+	struct cs_sink *only_sink;	/* if all its paths end in one */
+	unsigned int first_cpu, nr_cpus;	/* those of its session */
+	struct cs_sink *sinks[];	/* by CPU, or NULL; kept powered, and supplied with memory */
 };
 
 struct cs_buffer *cs_buffer_create(const struct cs_session *session, const struct cs_ring *ring,
@@ -20,13 +22,12 @@ struct cs_buffer *cs_buffer_create(const struct cs_session *session, const struc
 void cs_buffer_destroy(struct cs_buffer *buffer);
 void cs_buffer_exit(void);
 
-/* Whether @buffer was set up for @sink. Any context, no lock. */
-static inline bool cs_buffer_has_sink(const struct cs_buffer *buffer, const struct cs_sink *sink)
+/* Whether @buffer was set up for the sink of @path. Any context, no lock. */
+static inline bool cs_buffer_is_for(const struct cs_buffer *buffer, const struct cs_path *path)
 {
-	for (unsigned int i = 0; i < buffer->nr_sinks; i++)
-		if (buffer->sinks[i] == sink)
-			return true;
-	return false;
+	unsigned int n = path->source->cpu - buffer->first_cpu;
+
+	return n < buffer->nr_cpus && buffer->sinks[n] == path->sink;
 }
 
 #endif

@@ -7,6 +7,7 @@
  * other files call take the sink's lock unless they say otherwise, and the rest need it.
  */
 #include "trace/client.h"
+#include "trace/pool.h"
 
 /* A shorter record in place is moved up to the last one, to save the rest of a block. */
 #define MAX_MOVED	SZ_8K
@@ -49,10 +50,16 @@ static noinline int cs_client_purge(const struct cs_path *path, unsigned int fai
 static __always_inline int cs_client_begin_demux(struct cs_sink_client *client,
 						 struct cs_sink *sink)
 {
-	int err = sink->running ? 0 : cs_sink_start(sink);
+	int err;
 
-	if (err)
+	if (cs_pool_is_needed(sink, client->space.ring))
+		cs_pool_lend(sink);
+	err = sink->running ? 0 : cs_sink_start(sink);
+	if (unlikely(err)) {
+		if (sink->memory)
+			cs_pool_take_back(sink);
 		return err;
+	}
 	cs_demux_attach(&sink->demux, &client->fmt);
 	cs_client_set_budget(client, sink, sink->consumed);
 	return 0;
@@ -137,6 +144,8 @@ static int cs_client_end_demux(struct cs_sink_client *client, struct cs_sink *si
 	int err = sink->demux.nr_formatters > 1 ? cs_sink_collect(sink) : cs_sink_drain(sink, true);
 
 	cs_demux_detach(&sink->demux, &client->fmt);
+	if (sink->memory)
+		cs_pool_take_back(sink);
 	if (unlikely(sink->quiescing))
 		cs_quiesce_try_finish(sink);
 	return err;

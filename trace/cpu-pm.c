@@ -46,6 +46,23 @@ static int cs_cpu_idle_notify(struct notifier_block *block, unsigned long action
 	return NOTIFY_OK;
 }
 
+static DEFINE_PER_CPU(bool, is_in_retention);
+
+/*
+ * ACPI can call an idle state a retention state, and the notifier then does not run. That is a
+ * promise for the core's context only, so the tracepoint stands in for the notifier.
+ */
+static void cs_cpu_idle_probe(void *unused, unsigned int state, unsigned int cpu)
+{
+	bool enters = cs_acpi_idle_skips_notifiers(state);
+
+	if (enters == __this_cpu_read(is_in_retention))
+		return;
+	guard(irqsave)();
+	__this_cpu_write(is_in_retention, enters);
+	cs_cpu_idle_notify(NULL, enters ? CPU_PM_ENTER : CPU_PM_EXIT, NULL);
+}
+
 /* This CPU has come online: take its timers back from wherever they went. Interrupts on. */
 void cs_cpu_trace_online(void)
 {
@@ -137,8 +154,32 @@ static void cs_guest_exit(void *unused, int ret, unsigned int class, unsigned lo
 
 static struct notifier_block idle_notifier = { .notifier_call = cs_cpu_idle_notify };
 static struct notifier_block system_notifier = { .notifier_call = cs_system_notify };
+static struct cs_probe idle_probe = { "cpu_idle", cs_cpu_idle_probe };
 static struct cs_probe entry_probe = { "kvm_entry", cs_guest_enter };
 static struct cs_probe exit_probe = { "kvm_exit", cs_guest_exit };
+
+static int cs_follow_retention(void)
+{
+	int err = cs_probe_get(&idle_probe);
+
+	if (err != -ENOENT)
+		return err;
+	pr_notice("without CONFIG_FTRACE, a tracer has to keep its power in each retention state\n");
+	return 0;
+}
+
+static int cs_follow_guests(void)
+{
+	/* In this order, every entry that is seen has its exit. */
+	int err = cs_probe_get(&exit_probe);
+
+	if (!err)
+		err = cs_probe_get(&entry_probe);
+	if (err != -ENOENT)
+		return err;
+	pr_notice("without CONFIG_FTRACE, only FEAT_TRF can keep a KVM guest out of a trace\n");
+	return 0;
+}
 
 /* Begin to follow idle states, suspend and guests. Called at load, before any device. */
 int cs_cpu_pm_init(void)
@@ -148,17 +189,10 @@ int cs_cpu_pm_init(void)
 	if (err)
 		return err;
 	raw_notifier_chain_register(&cs_system_notifiers, &system_notifier);
-	if (!IS_ENABLED(CONFIG_KVM))
-		return 0;
-
-	/* In this order, every entry that is seen has its exit. */
-	err = cs_probe_get(&exit_probe);
-	if (!err)
-		err = cs_probe_get(&entry_probe);
-	if (err == -ENOENT) {
-		pr_notice("without CONFIG_FTRACE, only FEAT_TRF can keep a KVM guest out of a trace\n");
-		return 0;
-	}
+	if (!acpi_disabled)
+		err = cs_follow_retention();
+	if (!err && IS_ENABLED(CONFIG_KVM))
+		err = cs_follow_guests();
 	if (err)
 		cs_cpu_pm_exit();
 	return err;
@@ -170,6 +204,8 @@ void cs_cpu_pm_exit(void)
 	struct cs_cpu_trace *trace;
 	unsigned int cpu;
 
+	if (idle_probe.users)
+		cs_probe_put(&idle_probe);
 	if (entry_probe.users)
 		cs_probe_put(&entry_probe);
 	if (exit_probe.users)

@@ -189,7 +189,7 @@ static int cs_cpu_trace_switch_on(struct cs_cpu_trace *trace, struct cs_buffer *
 
 	if (err)
 		return err;
-	if (unlikely(!cs_buffer_has_sink(buffer, path->sink))) {
+	if (unlikely(!cs_buffer_is_for(buffer, path))) {
 		if (!trace->in_gap)
 			cs_fault(&path->sink->csdev, &wrong_buffer);
 		return -EBUSY;

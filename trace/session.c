@@ -21,10 +21,8 @@ static int cs_session_hold(struct cs_session *session, struct cs_device *csdev)
 	struct cs_device **held;
 	int err;
 
-	if (cs_session_holds(session, csdev))
-		return 0;
-	held = krealloc_array(session->held, session->nr_held + 1, sizeof(*held),
-			      GFP_KERNEL_ACCOUNT);
+	held = krealloc_array(session->held, roundup_pow_of_two(session->nr_held + 1),
+			      sizeof(*held), GFP_KERNEL_ACCOUNT);
 	if (!held)
 		return cs_no_memory("a recording's paths");
 	session->held = held;
@@ -33,6 +31,17 @@ static int cs_session_hold(struct cs_session *session, struct cs_device *csdev)
 	if (!err)
 		held[session->nr_held++] = csdev;
 	return err;
+}
+
+/* Return the trace port number @n of those that @source reaches, or NULL. */
+static struct cs_node *cs_find_trace_port(const struct cs_source *source, unsigned int n)
+{
+	struct cs_node *node = source->csdev.node;
+
+	for (cs_graph_search(node, node, 0); node; node = node->next_reached)
+		if ((node->csdev ? node->csdev->type->is_trace_port : node->is_trace_port) && !n--)
+			break;
+	return node;
 }
 
 /*
@@ -44,13 +53,7 @@ static int cs_session_hold_ports(struct cs_session *session, const struct cs_sou
 	struct cs_node *node;
 	int err = 0;
 
-	for_each_cs_node(node) {
-		if (err || !node->enabled ||
-		    !(node->csdev ? node->csdev->type->is_trace_port : node->is_trace_port))
-			continue;
-		cs_graph_search(source->csdev.node, source->csdev.node, 0);
-		if (node->hops == CS_UNREACHED)
-			continue;
+	for (unsigned int n = 0; !err && (node = cs_find_trace_port(source, n)); n++) {
 		if (node->csdev)
 			err = cs_session_hold(session, node->csdev);
 		else
@@ -110,7 +113,7 @@ static int cs_session_add_path(struct cs_session *session, const struct cs_sessi
 
 	if (!path)
 		return cs_no_memory("a recording's paths");
-	session->paths[source->cpu] = path;
+	session->cpus[source->cpu - session->first_cpu].path = path;
 
 	err = params->try_hop ? cs_path_try_port(path, params->try_hop, params->try_port) : 0;
 	if (err)
@@ -171,6 +174,11 @@ static int cs_session_choose_sink(const struct cs_source *source, struct cs_sink
 		return cs_refuse(-ENODEV, CS_NO_PATH, "there is no path from CPU%d to %s",
 				 source->cpu, *sink ? (*sink)->csdev.name : "a sink");
 
+	if (!cs_graph_id_is_clear(source->csdev.node, (*sink)->csdev.node))
+		return cs_refuse(-ENOSPC, CS_NO_TRACE_ID,
+				 "CPU%d has no trace ID of its own at %s, which %u tracers reach: the limit is 111",
+				 source->cpu, (*sink)->csdev.name, (*sink)->csdev.node->nr_sources);
+
 	/* For a CPU that has never been online, the tracer has the better reason. */
 	fault = READ_ONCE((*sink)->unusable_reason);
 	return fault && source->known ? cs_refuse_fault(&(*sink)->csdev, fault) : 0;
@@ -199,8 +207,7 @@ static int cs_session_add_cpu(struct cs_session *session, const struct cs_sessio
 		return cs_session_add_path(session, params, source, sink);
 
 	reason->cpu = cpu;
-	if (cpu < CS_MAX_CPUS)
-		session->causes[cpu] = reason->cause;
+	session->cpus[cpu - session->first_cpu].cause = reason->cause;
 	return err == -ENOMEM ? cs_reason_report(reason) : 1;
 }
 
@@ -246,10 +253,40 @@ static int cs_session_add_one(struct cs_session *session, const struct cs_sessio
 		return ret;
 	/* What the caller has chosen or can end is no defect of the CPU. */
 	if (!params->is_one_of_many || reason.cause == CS_SYSFS_USER ||
-	    reason.cause == CS_OFFLINE || (sink && reason.cause == CS_NO_PATH) ||
-	    !cs_can_trace_any(sink))
+	    reason.cause == CS_OFFLINE || reason.cause == CS_NO_TRACE_ID ||
+	    (sink && reason.cause == CS_NO_PATH) || !cs_can_trace_any(sink))
 		return cs_reason_report(&reason);
 	return cs_session_do_without(&reason);
+}
+
+/*
+ * Leave each trace ID to one online CPU, and to one of @wanted if it can be. The others get the
+ * cause CS_NO_TRACE_ID. Says why if two of @wanted have one ID.
+ */
+static int cs_session_share_ids(struct cs_session *session, const struct cpumask *wanted)
+{
+	u16 owners[CS_NR_IDS] = {};	/* by ID, one more than the CPU */
+	struct cs_source *source;
+	int cpu, owner;
+
+	for_each_cpu(cpu, &cs_online_cpus) {
+		source = cs_source_of_cpu(cpu);
+		if (!source || (source->csdev.node->lacks_id && !source->csdev.node->has_trbe))
+			continue;
+		owner = owners[source->trace_id] - 1;
+		if (owner >= 0 && !cpumask_test_cpu(cpu, wanted)) {
+			session->cpus[cpu].cause = CS_NO_TRACE_ID;
+			continue;
+		}
+		if (owner >= 0 && cpumask_test_cpu(owner, wanted))
+			return cs_refuse(-ENOSPC, CS_NO_TRACE_ID,
+					 "CPU%d and CPU%d have one trace ID, and perf decodes no ring with both: drop --per-thread, or give the task fewer CPUs",
+					 owner, cpu);
+		if (owner >= 0)
+			session->cpus[owner].cause = CS_NO_TRACE_ID;
+		owners[source->trace_id] = cpu + 1;
+	}
+	return 0;
 }
 
 /*
@@ -263,11 +300,21 @@ static int cs_session_add_all(struct cs_session *session, const struct cs_sessio
 	bool accepted = false, is_first = true;
 	int cpu, ret;
 
-	memset(session->causes, CS_LATE_CPU, sizeof(session->causes));
+	for_each_possible_cpu(cpu)
+		session->cpus[cpu].cause = CS_LATE_CPU;
+	ret = params->wanted ? cs_session_share_ids(session, params->wanted) : 0;
+	if (ret)
+		return ret;
+
 	for_each_cpu(cpu, &cs_online_cpus) {
+		if (session->cpus[cpu].cause == CS_NO_TRACE_ID)
+			continue;
 		ret = cs_session_add_cpu(session, params, cpu, sink, &reason);
 		if (ret < 0)
 			return ret;
+		if (ret && reason.cause == CS_NO_TRACE_ID && params->wanted &&
+		    cpumask_test_cpu(cpu, params->wanted))
+			return cs_reason_report(&reason);
 		accepted |= !ret || (is_first && cs_can_trace_any(sink));
 		is_first = false;
 		if (ret && accepted)
@@ -288,15 +335,22 @@ static int cs_session_add_all(struct cs_session *session, const struct cs_sessio
 	return cs_reason_report(&refusal);
 }
 
-static int cs_session_fill(struct cs_session *session, const struct cs_session_params *params)
+static struct cs_sink *cs_find_sink(u32 id)
 {
-	struct cs_sink *sink = NULL;
 	struct cs_device *csdev;
 
-	guard(mutex)(&cs_mutex);
 	for_each_cs_device(csdev)
-		if (params->sink_id && csdev->sink && cs_sink_id(csdev->sink) == params->sink_id)
-			sink = csdev->sink;
+		if (csdev->sink && cs_sink_id(csdev->sink) == id)
+			return csdev->sink;
+	return NULL;
+}
+
+static int cs_session_fill(struct cs_session *session, const struct cs_session_params *params)
+{
+	struct cs_sink *sink;
+
+	guard(mutex)(&cs_mutex);
+	sink = params->sink_id ? cs_find_sink(params->sink_id) : NULL;
 	if (params->sink_id && !sink)
 		return cs_refuse(-EINVAL, CS_INVALID,
 				 "no sink has the sinkid %#x: see the PMU's sinks directory",
@@ -312,13 +366,16 @@ static int cs_session_fill(struct cs_session *session, const struct cs_session_p
  */
 struct cs_session *cs_session_create_powered(const struct cs_session_params *params)
 {
+	unsigned int nr_cpus = params->cpu < 0 ? nr_cpu_ids : 1;
 	struct cs_session *session;
 	int err;
 
-	session = kzalloc(struct_size(session, paths, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	session = kzalloc(struct_size(session, cpus, nr_cpus), GFP_KERNEL_ACCOUNT);
 	if (!session)
 		return ERR_PTR(cs_no_memory("a recording's paths"));
 	kref_init(&session->kref);
+	session->first_cpu = max(params->cpu, 0);
+	session->nr_cpus = nr_cpus;
 
 	err = cs_session_fill(session, params);
 	if (err) {
@@ -332,13 +389,14 @@ static void cs_session_release(struct kref *kref)
 {
 	struct cs_session *session = container_of(kref, struct cs_session, kref);
 	struct cs_device *csdev;
-	unsigned int cpu;
+	struct cs_path *path;
 
 	guard(mutex)(&cs_mutex);
-	for_each_possible_cpu(cpu) {
-		if (session->paths[cpu] && session->paths[cpu]->priority == CS_PRIORITY_HIGH)
-			cs_path_keep(session->paths[cpu], -1);
-		kfree(session->paths[cpu]);
+	for (unsigned int i = 0; i < session->nr_cpus; i++) {
+		path = session->cpus[i].path;
+		if (path && path->priority == CS_PRIORITY_HIGH)
+			cs_path_keep(path, -1);
+		kfree(path);
 	}
 	while (session->nr_held) {
 		csdev = session->held[--session->nr_held];

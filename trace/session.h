@@ -15,6 +15,11 @@ struct cs_session_params {
 	bool exclusive;
 	/* Other sessions ask for the other CPUs, so a defect of @cpu alone is only a gap. */
 	bool is_one_of_many;
+	/*
+	 * For all CPUs, if one ring is to have their trace, so that no two may have one trace ID:
+	 * the CPUs that come first, and that the session is refused without.
+	 */
+	const struct cpumask *wanted;
 	enum cs_priority priority;
 	u8 try_hop, try_port;	/* if @try_hop is not 0, see cs_path_try_port() */
 	struct cs_options options;
@@ -24,16 +29,26 @@ struct cs_session_params {
 struct cs_session {
 	struct kref kref;
 	unsigned int nr_held;
-	struct cs_device **held;	/* the devices that it keeps powered and claimed */
+	struct cs_device **held;	/* what it keeps powered and claimed, once a path */
 	bool reveals_kernel;		/* one of its tracers does */
 	bool contended;			/* an enabled path had an ETF that the session keeps */
-	u8 causes[CS_MAX_CPUS];		/* by CPU, the &enum cs_cause for which it has no path */
-	struct cs_path *paths[];	/* by CPU; NULL where the session cannot trace */
+	unsigned int first_cpu, nr_cpus;	/* one CPU, or all */
+	struct {
+		struct cs_path *path;	/* NULL where the session cannot trace... */
+		enum cs_cause cause;	/* ...for this cause */
+	} cpus[] __counted_by(nr_cpus);
 };
 
 struct cs_session *cs_session_create_powered(const struct cs_session_params *params);
 void cs_session_put_powered(struct cs_session *session);
 bool cs_session_holds(const struct cs_session *session, const struct cs_device *csdev);
+
+/* Return the path of @cpu, which @session is for, or NULL. Any context, no lock. */
+static inline const struct cs_path *cs_session_path(const struct cs_session *session,
+						    unsigned int cpu)
+{
+	return session->cpus[cpu - session->first_cpu].path;
+}
 
 /* Share @session and its power. Any context, no lock. */
 static inline struct cs_session *cs_session_get_powered(struct cs_session *session)

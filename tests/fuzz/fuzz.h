@@ -6,8 +6,8 @@
 
 #include "firmware/graph.h"
 
-#define MAX_NODES	1100
-#define MAX_ENDPOINTS	4096
+#define MAX_NODES	2300
+#define MAX_ENDPOINTS	8192
 #define NR_ERRORS	(CS_GRAPH_TOO_MANY + 1)
 
 #define CHECK(condition) \

@@ -86,10 +86,16 @@ static void group_endpoints(struct description *graph)
 
 void generate(struct description *graph)
 {
+	static unsigned int rounds;
 	u32 count = below(1000) ? below(50) ? below(60) : 240 + below(60) : 1000 + below(100);
 	u32 tracers = 1 + below(8), stride = below(2) ? 1 + below(2) : 1 + below(30);
 	u32 order[MAX_NODES];
 
+	/* Around the limit on components. With long strides, no path is too long. */
+	if (!(++rounds % 500)) {
+		count = CS_MAX_DEVICES - 30 + below(200);
+		stride = count / 8;
+	}
 	graph->nr_nodes = count;
 	graph->nodes = calloc(count, sizeof(*graph->nodes));
 	nr_pooled = 0;

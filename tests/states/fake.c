@@ -18,6 +18,17 @@ void cs_fault(struct cs_device *csdev, const struct cs_fault *fault)
 	csdev->fault_serial = ++cs_fault_serial;
 }
 
+/* No fake sink is a per-CPU one. */
+void cs_pool_lend(struct cs_sink *sink)
+{
+	abort();
+}
+
+void cs_pool_take_back(struct cs_sink *sink)
+{
+	abort();
+}
+
 int cs_device_revive(struct cs_device *csdev)
 {
 	lockdep_assert_held(&cs_path_lock);
@@ -291,7 +302,7 @@ struct cs_path *fake_source_init(struct fake_source *fake, unsigned int cpu, str
 	fake->sink = sink;
 	fake->source.ops = &source_ops;
 	fake->source.cpu = cpu;
-	fake->source.trace_id = cs_trace_id(cpu);
+	fake->source.trace_id = cs_usual_trace_id(cpu);
 	path->source = &fake->source;
 	path->sink = &sink->sink;
 	path->has_steps = sink->kind != STOPS_TO_READ && below(4);

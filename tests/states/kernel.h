@@ -27,6 +27,7 @@
 #define SZ_32K			0x8000
 #define SZ_64K			0x10000
 #define SZ_1M			0x100000
+#define SZ_2M			0x200000
 
 #define __iomem
 #define __counted_by(member)

@@ -234,7 +234,8 @@ static void run_round(enum sink_kind kind, bool faults)
 		me->path->traces_kernel = me->source.sink->fault_odds && below(2);
 		me->buffer = calloc(1, sizeof(*me->buffer) + sizeof(*me->buffer->sinks));
 		me->buffer->ring = (struct cs_ring){ .pages = me->pages, .size = sizeof(memory[cpu]) };
-		me->buffer->sinks[me->buffer->nr_sinks++] = me->path->sink;
+		me->buffer->first_cpu = me->path->source->cpu;
+		me->buffer->sinks[me->buffer->nr_cpus++] = me->path->sink;
 		cs_cpu_traces[cpu] = NULL;
 	}
 

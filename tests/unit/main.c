@@ -18,6 +18,7 @@ static const struct {
 	{ "ring", test_ring },
 	{ "snapshot", test_snapshot },
 	{ "path", test_path },
+	{ "trace-ids", test_trace_ids },
 	{ "etm3-view", test_etm3_view },
 	{ "etm3-scan", test_etm3_scan },
 	{ "etm4-config", test_etm4_config },

@@ -55,6 +55,7 @@ void test_path(void)
 			.csdev = below(2 * NODES) || &nodes[i] == source ? (void *)nodes : NULL,
 		};
 	cs_nodes = nodes;
+	cs_graph_spread(NULL, 0);
 	for (unsigned int i = 0; i < count; i++) {
 		attach(&outputs[i], &inputs[i], &nodes[i < chain ? i : below(NODES)]);
 		attach(&inputs[i], &outputs[i], &nodes[i < chain ? i + 1 : below(NODES)]);

@@ -46,6 +46,7 @@ void test_demux_overwriting(void);
 void test_ring(void);
 void test_snapshot(void);
 void test_path(void);
+void test_trace_ids(void);
 void test_etm3_view(void);
 void test_etm3_scan(void);
 void test_etm4_config(void);
