@@ -9,15 +9,15 @@
 # $has_trf is 1 if the cores have FEAT_TRF, with which a driver can prohibit trace at a level.
 describe_board() {
 	case $board in
-	ete-trbe | ete-kaslr.dts) main_sink=trbe etf='' ;;
+	ete-trbe | ete-kaslr.dts | server | server-4 | mixed.asl) main_sink=trbe etf='' ;;
 	tc2) main_sink=etb0 etf='' ;;
 	clusters.dts) main_sink=tmc_etr0 etf='' ;;
-	many) main_sink=tmc_etr etf='' ;;
+	many | acpi | retention.asl | iort.asl | etms.asl) main_sink=tmc_etr etf='' ;;
 	*) main_sink=tmc_etr0 etf=tmc_etf0 ;;
 	esac
 	board_sinks=("$main_sink" ${etf:+"$etf"})
 	case $board in
-	ete-* | errata.dts) has_trf=1 ;;
+	ete-* | errata.dts | server | server-4 | mixed.asl) has_trf=1 ;;
 	*) has_trf=0 ;;
 	esac
 	timestamp=timestamp

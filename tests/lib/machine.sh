@@ -32,6 +32,7 @@ select_machine() {
 # Print what vboard/run is to be given for $board, making that first if need be:
 #   32x3.dts        so many CPUs and hops
 #   NAME.dts        that file in tests/boards, or else what the script NAME there prints
+#   NAME.asl        the same for a board with ACPI
 #   debian/PATH     a DTB of Debian's, and shuffled/PATH the same with its nodes in another order
 #   armhf/NAME      a 32-bit board's DTB
 make_board() {
@@ -42,9 +43,9 @@ make_board() {
 		IFS=x. read -ra size <<<"$board"
 		"$top/tests/bench/board" "${size[@]:0:2}" >"$file"
 		;;
-	*.dts)
+	*.dts | *.asl)
 		source=$top/tests/boards/${board##*/}
-		if [[ -e $source ]]; then file=$source; else "${source%.dts}" >"$file"; fi
+		if [[ -e $source ]]; then file=$source; else "${source%.*}" >"$file"; fi
 		;;
 	debian/* | armhf/*)
 		need_shipped "${board%%/*}"

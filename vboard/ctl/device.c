@@ -22,6 +22,21 @@ struct registers {
 	uint32_t reply;
 };
 
+/* Return the address of the ACPI device, which only root can see. */
+static uint64_t find_acpi_device(void)
+{
+	FILE *resources = fopen("/proc/iomem", "r");
+	char line[128];
+
+	while (resources && fgets(line, sizeof(line), resources)) {
+		if (strstr(line, " : VBRD0001:")) {
+			fclose(resources);
+			return strtoull(line, NULL, 16);
+		}
+	}
+	errx(1, "this is not the virtual board: it has no control device");
+}
+
 static uint64_t find_device(void)
 {
 	uint64_t address;
@@ -29,7 +44,7 @@ static uint64_t find_device(void)
 	int fd;
 
 	if (glob("/sys/firmware/devicetree/base/control@*/reg", 0, NULL, &found))
-		errx(1, "this is not the virtual board: it has no control device");
+		return find_acpi_device();
 	fd = open(found.gl_pathv[0], O_RDONLY);
 	if (fd < 0 || read(fd, &address, sizeof(address)) != sizeof(address))
 		err(1, "cannot read %s", found.gl_pathv[0]);

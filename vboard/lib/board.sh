@@ -3,7 +3,7 @@
 #
 # From what --board names to the DTB that boots.
 
-NO_TREE='it is not a DTB, nor a source that starts with /dts-v1/;'
+NO_TREE='it is not a DTB, nor a source that starts with /dts-v1/;, nor an ACPI table'
 
 # magic FILE OFFSET COUNT: print those bytes in hex.
 magic() {
@@ -108,7 +108,7 @@ keep_dtb() {
 	cp "$work/board.dtb" .
 }
 
-# read_board FILE SLOWDOWN: print "virtual" or "real", and the path of FILE as a DTB.
+# read_board FILE SLOWDOWN: print "virtual", "real" or "acpi", and the path of FILE as a DTB.
 # A source is compiled each time, since that is the one way to learn all that it takes in.
 read_board() (
 	local file directory packer kind=real more='' work
@@ -127,6 +127,10 @@ read_board() (
 	fi
 	if [[ $(magic "$file" 0 4) == d00dfeed ]]; then
 		cat "$file" >"$work/board.dtb"
+	elif is_table "$1" "$file"; then
+		cat "$file" >"$work/table.aml"
+	elif is_table_source "$1" "$file"; then
+		compile_table "$1" "$file" "${directory:-/}"
 	elif [[ $1 == *.dts ]] || grep -qE '^\W*(/dts-v1/;|/include/ *"|#include *["<].*\.dtsi?[">])' "$file"; then
 		compile_source "$1" "$file" "${directory:-/}"
 		! is_virtual "$work/board.dtb" || kind=virtual more=$(slow_clock "$2")
@@ -134,23 +138,30 @@ read_board() (
 	else
 		die "$1: $NO_TREE"
 	fi
+	if [[ -e $work/table.aml ]]; then
+		dtb=$(graft_table "$1")
+		echo "acpi $dtb"
+		return
+	fi
 	dtb=$(cached own-dtb "the device tree of ${1##*/}" "$(sha256sum <"$work/board.dtb")" keep_dtb)
 	echo "$kind $dtb/board.dtb"
 )
 
-# need_dtb BOARD [SLOWDOWN]: a name from dts/, or the path of a source or a DTB, which may be compressed.
+# need_dtb BOARD [SLOWDOWN]: a name from dts/, or the path of a source, a DTB or a DSDT, which may be compressed.
 need_dtb() {
-	local boards=("$top"/dts/*.dts) source=$top/dts/$1.dts found flags=()
+	local boards=("$top"/dts/*.{dts,asl}) source=$top/dts/$1.dts found flags=()
 
 	boards=("${boards[@]##*/}")
 	need_tools
+	[[ $1 == */* || ! -f $top/dts/$1.asl ]] || set -- "$top/dts/$1.asl"
 	if [[ $1 == */* || ! -f $source ]]; then
-		[[ -e $1 || $1 == *[./]* ]] || die "unknown board '$1': there are ${boards[*]%.dts}"
+		[[ -e $1 || $1 == *[./]* ]] || die "unknown board '$1': there are ${boards[*]%.*}"
 		[[ -e $1 || ! -f $top/dts/$1 ]] ||
-			die "--board: cannot read '$1': there is no such file; our own board is called ${1%.dts}"
+			die "--board: cannot read '$1': there is no such file; our own board is called ${1%.*}"
 		check_file --board "$1"
 		found=$(read_board "$1" "${2-1}")
 		dtb=${found#* }
+		[[ $found != acpi* ]] || tell_changes "$1" "$1" "${dtb%/*}/said"
 		[[ $found == real* ]] || return 0
 		source=$top/vboard/graft/base.dts flags=(--symbols)
 	fi

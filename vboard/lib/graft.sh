@@ -18,9 +18,8 @@ make_grafted() {
 }
 
 # graft_dtb FILE [NAME]: replace $dtb, which is vboard/graft/base.dts, with that and FILE in one.
-# What had to change is said once, however often a run needs the tree.
 graft_dtb() {
-	local name=${2-$1} dir line
+	local name=${2-$1} dir
 
 	[[ -r $1 ]] || die "cannot read '$name'"
 	need_graft
@@ -28,11 +27,18 @@ graft_dtb() {
 		make_grafted "$dtb" "$(realpath "$1")")
 	dtb=$dir/board.dtb
 	[[ -e $dtb ]] || die "$name: $(<"$dir/said")"
+	tell_changes "$1" "$name" "$dir/said"
+}
+
+# tell_changes FILE NAME NOTES: say what a graft had to change, once however often a run needs the board.
+tell_changes() {
+	local line
+
 	[[ ${last_graft-} != "$1" ]] || return 0
 	last_graft=$1
 	while read -r line; do
-		say "${name##*/}: $line"
-	done <"$dir/said"
+		say "${2##*/}: $line"
+	done <"$3"
 }
 
 make_board_tools() {

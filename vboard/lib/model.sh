@@ -3,6 +3,7 @@
 #
 # The hardware: QEMU with our models, the boards, and the programs that watch it.
 
+. "$top/vboard/lib/acpi.sh"
 . "$top/vboard/lib/board.sh"
 
 qemu_options=(
@@ -147,6 +148,8 @@ match_kernel() {
 	if [[ $(fdtget -d '' "$dtb" /timer compatible) == arm,armv7-timer ]]; then
 		wanted=armhf bits=32 usual=armmp
 	fi
+	! has_acpi || [[ ! $kernel_name =~ ^(debug|gcov|plain)$ ]] ||
+		die "the board boots with ACPI, which Linux $kernel_name lacks: try --kernel $usual"
 	[[ $arch != "$wanted" ]] || return 0
 	[[ -z ${2-} ]] || die "the board has $bits-bit CPUs, and Linux $kernel_name is for $arch: try --kernel $usual"
 	select_kernel "$usual"

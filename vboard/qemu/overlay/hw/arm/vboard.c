@@ -4,7 +4,8 @@
  * The tree gives the CPUs, a GICv3, PL011s, a PL031, virtio-mmio transports
  * and the trace system. RAM is at 0x80000000, as on Juno. QEMU stands in for
  * the firmware, and the kernel starts at EL1 unless the tree asks for EL2.
- * A tree with Armv7's timer has 32-bit CPUs, and the same devices.
+ * A tree with Armv7's timer has 32-bit CPUs, and the same devices. If the tree
+ * holds ACPI tables, the kernel gets those in its place.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -30,9 +31,10 @@
 #include "system/system.h"
 #include "target/arm/gtimer.h"
 #include "target/arm/trace-unit.h"
+#include "vboard-efi.h"
 
 #define RAM_BASE 0x80000000
-#define MAX_CPUS 123
+#define MAX_CPUS 512
 #define SPIS 224
 #define PPIS 16
 #define COUNTER_HZ 50000000
@@ -47,6 +49,7 @@ struct VBoardState {
 
     char *violations;
     bool tolerate_mainline;
+    GArray *cpu_nodes;
     DeviceState *gic;
     QEMUTimer *turn_timer;
     struct arm_boot_info boot;
@@ -153,9 +156,10 @@ static void create_cpu(VBoardState *s, const void *fdt, int node, int boot_node)
  */
 static void create_cpus(VBoardState *s, const void *fdt)
 {
-    g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(int));
+    GArray *nodes = g_array_new(false, false, sizeof(int));
     int node;
 
+    s->cpu_nodes = nodes;
     fdt_for_each_subnode(node, fdt, fdt_path_offset(fdt, "/cpus")) {
         if (g_strcmp0(fdt_getprop(fdt, node, "device_type", NULL), "cpu")) {
             continue;
@@ -256,11 +260,15 @@ static void create_trace_buffers(VBoardState *s, CSSystem *trace,
     const fdt32_t *cells = fdt_getprop(fdt, node, "interrupts", &len);
     bool wired = cells && len >= 3 * sizeof(*cells) &&
                  fdt32_to_cpu(cells[0]) == 1 && fdt32_to_cpu(cells[1]) < PPIS;
+    uint32_t usual = wired ? GIC_NR_SGIS + fdt32_to_cpu(cells[1]) : 0;
 
     for (int n = 0; n < MACHINE(s)->smp.cpus; n++) {
-        coresight_create_trbe(trace, OBJECT(s), fdt, n, !wired ? NULL :
-                              private_irq(s, n, GIC_NR_SGIS +
-                                          fdt32_to_cpu(cells[1])));
+        uint32_t id = cs_fdt_cell(fdt, g_array_index(s->cpu_nodes, int, n),
+                                  "vboard,trbe-interrupt", usual);
+
+        coresight_create_trbe(trace, OBJECT(s), fdt, n,
+                              id >= GIC_NR_SGIS && id < GIC_INTERNAL ?
+                              private_irq(s, n, id) : NULL);
     }
 }
 
@@ -342,6 +350,9 @@ static void vboard_init(MachineState *machine)
     s->boot.loader_start = RAM_BASE;
     s->boot.board_id = -1;
     s->boot.psci_conduit = QEMU_PSCI_CONDUIT_SMC;
+    if (next_compatible(fdt, -1, VBOARD_ACPI_TABLES) >= 0) {
+        s->boot.modify_dtb = vboard_efi_hand_over;
+    }
     arm_load_kernel(ARM_CPU(first_cpu), machine, &s->boot);
 }
 

@@ -102,7 +102,7 @@ static void place(CSComponent *c)
     }
 }
 
-void cs_find_clusters(CSSystem *system)
+void cs_find_clusters(CSSystem *system, bool lose_power)
 {
     g_autoptr(GPtrArray) clusters = g_ptr_array_new();
 
@@ -113,7 +113,7 @@ void cs_find_clusters(CSSystem *system)
             tracer(c)->cluster = join(clusters, tracer(c));
         }
     }
-    for (unsigned i = 0; i < system->components->len; i++) {
+    for (unsigned i = 0; lose_power && i < system->components->len; i++) {
         CSComponent *c = g_ptr_array_index(system->components, i);
 
         if (clusters->len > 1 && c->fits_in_cluster && !c->is_static) {

@@ -249,7 +249,7 @@ void cs_cache_bypass(CSComponent *c, uint8_t *at, uint8_t *data, size_t len,
 /* cluster.c */
 
 /* Put the connected components in clusters. Runs once, with only the BQL. */
-void cs_find_clusters(CSSystem *system);
+void cs_find_clusters(CSSystem *system, bool lose_power);
 
 /* Return whether @c is in a cluster that has no power. */
 bool cs_cluster_is_off(CSComponent *c);

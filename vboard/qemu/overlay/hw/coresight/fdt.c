@@ -16,6 +16,7 @@
 #define DEFAULT_SETTLE 3
 #define DEFAULT_IRQ_LATENCY 2000
 #define JUNK_SEED 0xc5e7
+#define MPIDR_RES1 BIT_ULL(31)
 #define ETM3 "arm,coresight-etm3x"
 
 static const struct {
@@ -132,17 +133,19 @@ static bool has_system_registers(const void *fdt, int node)
 static const char *tracer_type(CSSystem *system, const void *fdt, int node)
 {
     int cpu = cs_fdt_traced_cpu(fdt, node);
+    uint64_t affinity;
 
-    for (unsigned i = 0; cpu >= 0 && i < system->components->len; i++) {
+    if (cpu < 0) {
+        return TYPE_CS_PASSIVE;
+    }
+    affinity = coresight_fdt_address(fdt, cpu, 0);
+    for (unsigned i = 0; i < system->components->len; i++) {
         CSComponent *c = g_ptr_array_index(system->components, i);
 
         if (object_dynamic_cast(OBJECT(c), TYPE_CS_TRACER) &&
-            cs_fdt_traced_cpu(fdt, c->node) == cpu) {
+            (arm_trace_affinity(tracer(c)->cpu) & ~MPIDR_RES1) == affinity) {
             return TYPE_CS_PASSIVE;
         }
-    }
-    if (cpu < 0) {
-        return TYPE_CS_PASSIVE;
     }
     return is_compatible(fdt, node, ETM3) ? TYPE_CS_ETM3 : TYPE_CS_ETM;
 }
@@ -292,7 +295,8 @@ CSSystem *coresight_create(Object *parent, const void *fdt,
 
     create_components(system, parent, fdt, 0);
     cs_fdt_connect(system, fdt);
-    cs_find_clusters(system);
+    cs_find_clusters(system, !fdt_getprop(fdt, fdt_path_offset(fdt, "/cpus"),
+                                          "vboard,clusters-stay-on", NULL));
     cs_create_cache(system);
     cs_connect_cpus(system);
     return system;
