@@ -120,6 +120,15 @@ host_stuck_while_shared() {
 	holds 'gaps > 0'
 }
 
+# CPU 2 is idle, so its tracer stops only for CPU 1's reads. The model forbids a resume before it is idle.
+guest_stuck_while_paused() {
+	taskset -pc 0 $BASHPID
+	counting etb0 record perf -e cs_etm//u -C 1,2 taskset -c 1 sh -c "
+		vboard-ctl fault ${node[etm2]} stuck-idle; $(busy 20); vboard-ctl repair"
+	same "$(messages)" 'etm2: does not become idle'
+	holds "$(sed -n 's/^gaps_timeout //p' counters) > 0"
+}
+
 variants_fault_at_open=({etm1,etm2},{debugger,forbidden,dead})
 guest_fault_at_open() {
 	local tracer=${1%,*} fault=${1#*,}

@@ -177,3 +177,13 @@ guest_flush_test() {
 host_flush_test() {
 	is_exact perf
 }
+
+# Each stop comes at a new place in the ETR's memory, so old bytes in a cache cannot pass for the new.
+guest_flush_test_in_one_run() {
+	vboard-ctl set complete-flush 1
+	reload
+	record perf -e cs_etm//u taskset -c 1 loop 1000000
+	same "$(<"$devices/tmc_etr0/flush_test")" passed
+	vboard-ctl set complete-flush 0
+	reload
+}
