@@ -178,6 +178,22 @@ static const struct cause causes[] = {
 	  "Install the cs-etm that came with the module. " FOR_MESSAGES },
 };
 
+/* In place of the cures that name what only a device tree has. */
+static const struct {
+	const char *word, *cure;
+} acpi_cures[] = {
+	{ "no_tracer",
+	  "Run cs-etm check, which finds devices that are missing, disabled or rejected. Meanwhile "
+	  "keep the task on other CPUs with taskset." },
+	{ "no_power", "See what ACPI says in dmesg about the device's power. " ASK_FIRMWARE },
+	{ "no_helper", "Check its _STA and see dmesg, or choose another sink." },
+	{ "dead", "Check the address in the device's _CRS. " ASK_FIRMWARE },
+	{ "stuck", "As root, cs-etm check finds a wrong port number in _DSD. " ASK_FIRMWARE },
+	{ "no_trbe", "Trace the other CPUs, or use a sink on the trace bus." },
+	{ "bus_error", "Check an ETR's entry in the IORT, and that firmware lets it write." },
+	{ GAPS "timeout", ASK_FIRMWARE " " ASK_WHY },
+};
+
 /* Return the row of @word, which may be NULL or unknown. */
 const struct cause *cause_named(const char *word)
 {
@@ -196,14 +212,22 @@ const struct cause *cause_counted_in(const char *counter)
 	return shared->word ? shared : cause_named(counter + strlen(GAPS));
 }
 
+static const char *cure_of(const struct cause *cause)
+{
+	for (size_t i = 0; cause->word && uses_acpi() && i < ARRAY_SIZE(acpi_cures); i++)
+		if (!strcmp(acpi_cures[i].word, cause->word))
+			return acpi_cures[i].cure;
+	return cause->cure;
+}
+
 /* Return the cure of @cause, for @component or for NULL. */
 const char *cure_for(const struct cause *cause, const char *component)
 {
-	const char *name = strstr(cause->cure, "NAME");
+	const char *cure = cure_of(cause), *name = strstr(cure, "NAME");
 
 	if (!name || !component)
-		return cause->cure;
-	return format("%.*s%s%s", (int)(name - cause->cure), cause->cure, printable(component),
+		return cure;
+	return format("%.*s%s%s", (int)(name - cure), cure, printable(component),
 		      name + strlen("NAME"));
 }
 

@@ -1,30 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Trying each CPU with each sink, and printing the table. */
+/* Trying each CPU with each sink. */
 #include <stdio.h>
 #include <string.h>
 
 #include "check.h"
 #include "topology.h"
 #include "watchdog.h"
-
-#define CPU_WIDTH	5
-#define ALL_TRBES	"trbe"
-
-/**
- * struct table - the results
- * @cpus: one for each row
- * @nr_cpus: rows
- * @sinks: one for each column, where NULL is each CPU's own TRBE
- * @nr_sinks: columns
- * @cells: row by row
- */
-struct table {
-	int cpus[CPU_SETSIZE];
-	size_t nr_cpus;
-	const struct component **sinks;
-	size_t nr_sinks;
-	struct cell *cells;
-};
 
 static void choose_cpus(struct table *table, const cpu_set_t *wanted)
 {
@@ -39,11 +20,6 @@ static void choose_cpus(struct table *table, const cpu_set_t *wanted)
 			die("there is no CPU %d", cpu);
 		table->cpus[table->nr_cpus++] = cpu;
 	}
-}
-
-static const char *heading_of(const struct component *column)
-{
-	return column ? column->name : ALL_TRBES;
 }
 
 static bool is_among(const char *name, const char *const *names)
@@ -75,9 +51,10 @@ static void choose_sinks(struct table *table, const char *const *wanted)
 
 		if (!is_sink(sink))
 			continue;
-		if (column || !has_word(names, heading))
+		if (wanted && (column || !has_word(names, heading)))
 			append(&names, ", ", "%s", heading);
-		if ((!wanted || is_among(heading, wanted)) && !has_column(table, heading))
+		if ((!wanted || is_among(heading, wanted)) &&
+		    (column || !has_column(table, heading)))
 			table->sinks[table->nr_sinks++] = column;
 		if (!column && wanted && is_among(sink->name, wanted))
 			table->sinks[table->nr_sinks++] = sink;
@@ -87,21 +64,18 @@ static void choose_sinks(struct table *table, const char *const *wanted)
 			die("there is no sink '%s': there are %s", *wanted, names ?: "none");
 }
 
-static const struct component *tracer_of(int cpu)
-{
-	const struct component *found = NULL;
-
-	for_each_component(tracer)
-		if (tracer->cpu == cpu && (!found || tracer->state < found->state))
-			found = tracer;
-	return found;
-}
-
 static struct route best_route(const struct component *tracer, const struct component *sink)
 {
 	struct route route = route_find(tracer, sink, true);
 
 	return route.length ? route : route_find(tracer, sink, false);
+}
+
+/* An ETR's _DSD cannot be read from here, so under ACPI any may have leave to do so. */
+static bool may_scatter(const struct component *sink)
+{
+	return sink->kind == KIND_ETR &&
+	       (sink->acpi || (sink->node && dt_string(sink->node, "arm,scatter-gather")));
 }
 
 /* perf gets either way of writing, depending on its options, so both have to work. */
@@ -113,8 +87,7 @@ static struct problem *try_in_place(const struct route *route)
 
 	if (catu && catu->state != STATE_READY)
 		return NULL;
-	if (!catu &&
-	    (sink->kind != KIND_ETR || !sink->node || !dt_string(sink->node, "arm,scatter-gather")))
+	if (!catu && !may_scatter(sink))
 		return NULL;
 	trial_run(&trial);
 	if (trial.error)
@@ -123,8 +96,15 @@ static struct problem *try_in_place(const struct route *route)
 		return NULL;
 	if (catu)
 		return problem("wrong", sink->name, format("works, but not through %s", catu->name),
+			       sink->acpi ?
+			       "Check the CATU's entry in the IORT, or take the link to it out of "
+			       "the ETR's _DSD." :
 			       "Check the CATU's clocks, power-domains and iommus, or take it out "
 			       "of the ETR's out-ports.");
+	if (sink->acpi)
+		return problem("wrong", sink->name, "works, but not with a large ring",
+			       "If its _DSD has arm-armhc97c-sg-enable or arm,scatter-gather, have "
+			       "that removed. Otherwise check its entry in the IORT.");
 	return problem("wrong", sink->name, "works, but not by scatter-gather",
 		       "Remove arm,scatter-gather from its node.");
 }
@@ -158,42 +138,14 @@ static void fill_row(const struct table *table, int cpu, struct cell *row)
 		if (!cell->problem && graph.driver == DRIVER_CS_ETM)
 			try_cell(cell);
 	}
-	for (size_t i = 0; !has_route && i < table->nr_sinks; i++)
+	for (size_t i = 0; !has_route && i < (is_listed(table) ? 1 : table->nr_sinks); i++)
 		row[i].problem = of_cpu;
 }
 
-static const char *text_of(const struct cell *cell)
+static enum status conclude(const struct table *table, unsigned int problems)
 {
-	if (cell->problem)
-		return format("%s [%u]", cell->problem->word, problem_number(cell->problem));
-	return cell->tried ? "ok" : "-";
-}
-
-static void print_table(const struct table *table)
-{
-	size_t columns = table->nr_sinks, count = table->nr_cpus * columns, i;
-	int *widths = allocate(columns, sizeof(*widths));
-	int cpu_width = widen(CPU_WIDTH, format("CPU%d", table->cpus[table->nr_cpus - 1]));
-
-	for (i = 0; i < count; i++)
-		widths[i % columns] = widen(widths[i % columns], text_of(&table->cells[i]));
-	for (i = 0; i < columns; i++)
-		widths[i] = i + 1 < columns ? widen(widths[i], heading_of(table->sinks[i])) : 0;
-
-	printf("\n%*s", cpu_width, "");
-	for (i = 0; i < columns; i++)
-		printf("  %s", padded(heading_of(table->sinks[i]), widths[i]));
-	for (i = 0; i < count; i++) {
-		if (i % columns == 0)
-			printf("\n%-*s", cpu_width, format("CPU%d", table->cpus[i / columns]));
-		printf("  %-*s", widths[i % columns], text_of(&table->cells[i]));
-	}
-	putchar('\n');
-}
-
-static enum status conclude(const struct cell *cells, size_t count, unsigned int problems)
-{
-	size_t routes = 0, working = 0;
+	size_t count = table->nr_cpus * table->nr_sinks, routes = 0, working = 0;
+	const struct cell *cells = table->cells;
 
 	for (size_t i = 0; i < count; i++) {
 		routes += cells[i].tried || cells[i].problem;
@@ -201,11 +153,12 @@ static enum status conclude(const struct cell *cells, size_t count, unsigned int
 	}
 
 	if (!working) {
-		puts(problems ? "\nNo trace." : "\nNo trace: the device tree has no such route.");
+		printf("\nNo trace%s.\n",
+		       problems ? "" : format(": the %s has no such route", firmware_name()));
 		return STATUS_NO_TRACE;
 	}
 	printf("\nTrace is exact on %zu of %zu route%s.", working, routes, routes == 1 ? "" : "s");
-	puts(routes < count ? " A dash means that there is no route." : "");
+	puts(routes < count && !is_listed(table) ? " A dash means that there is no route." : "");
 	return problems ? STATUS_PROBLEMS : STATUS_OK;
 }
 
@@ -213,6 +166,8 @@ static enum status conclude(const struct cell *cells, size_t count, unsigned int
 enum status check(const cpu_set_t *cpus, const char *const *sinks)
 {
 	static struct table table;
+	bool whole_namespace = uses_acpi() && graph.driver == DRIVER_CS_ETM && !cpus && !sinks;
+	unsigned int problems;
 	size_t count;
 
 	choose_cpus(&table, cpus);
@@ -221,7 +176,7 @@ enum status check(const cpu_set_t *cpus, const char *const *sinks)
 	table.cells = allocate(count, sizeof(*table.cells));
 
 	printf("%s\n%s", describe_machine(), verbose ? "\n" : "");
-	if (check_tree()) {
+	if (check_firmware()) {
 		explain_in_tree_driver();
 		explain_no_module();
 		for (size_t row = 0; row < table.nr_cpus; row++)
@@ -230,7 +185,12 @@ enum status check(const cpu_set_t *cpus, const char *const *sinks)
 		if (count && graph.driver == DRIVER_CS_ETM)
 			print_table(&table);
 	}
+	if (whole_namespace)
+		check_acpi_flaws();
 	check_context_ids(table.cells, count);
 	check_perf();
-	return conclude(table.cells, count, print_problems());
+	problems = print_problems();
+	if (whole_namespace)
+		print_acpi_notes();
+	return conclude(&table, problems);
 }

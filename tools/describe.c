@@ -30,12 +30,12 @@ static const char *size_in_units(uint64_t size)
 
 static bool defaults_to(int cpu, const struct component *sink)
 {
+	const struct component *tracer = tracer_of(cpu);
+
+	if (!tracer || !tracer->default_sink)
+		return false;
 	sink = sink ?: trbe_of(cpu);
-	for_each_component(tracer)
-		if (sink && tracer->cpu == cpu && tracer->default_sink &&
-		    !strcmp(tracer->default_sink, sink->name))
-			return true;
-	return false;
+	return sink && !strcmp(tracer->default_sink, sink->name);
 }
 
 /*
@@ -45,16 +45,19 @@ static bool defaults_to(int cpu, const struct component *sink)
 const char *default_users(const struct component *sink)
 {
 	char *list = NULL;
-	int last = -1;
 
-	for_each_component(tracer) {
-		if (tracer->cpu <= last || !defaults_to(tracer->cpu, sink))
+	if (sink && !is_sink(sink))
+		return NULL;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		int first = cpu;
+
+		if (!defaults_to(cpu, sink))
 			continue;
-		for (last = tracer->cpu; defaults_to(last + 1, sink);)
-			last++;
-		append(&list, ",", "%d", tracer->cpu);
-		if (last > tracer->cpu)
-			append(&list, "-", "%d", last);
+		while (defaults_to(cpu + 1, sink))
+			cpu++;
+		append(&list, ",", "%d", first);
+		if (cpu > first)
+			append(&list, "-", "%d", cpu);
 	}
 	return list ? format("CPU%s %s", strpbrk(list, ",-") ? "s" : "", list) : NULL;
 }

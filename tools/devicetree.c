@@ -2,13 +2,17 @@
 /* The device tree. Anyone may read it, and it is there whichever driver is loaded. */
 #include <dirent.h>
 #include <endian.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "devicetree.h"
+#include "lookup.h"
+#include "watchdog.h"
 
 #define BASE	"/sys/firmware/devicetree/base"
 
 static struct dt_node *root, **tail = &root;
+static struct lookup by_path, by_phandle;
 
 static const char *property_of(const struct dt_node *node, const char *name, size_t *size)
 {
@@ -54,10 +58,7 @@ uint32_t dt_cell(const struct dt_node *node, const char *property)
 
 static const struct dt_node *with_phandle(uint32_t phandle)
 {
-	for (const struct dt_node *node = root; phandle && node; node = node->next)
-		if (node->phandle == phandle)
-			return node;
-	return NULL;
+	return lookup_get(&by_phandle, format("%x", phandle));
 }
 
 /* Return the node that a property points to, or NULL. */
@@ -80,12 +81,7 @@ struct dt_node *dt_node_of(const char *device)
 {
 	const char *path = resolve("%s/of_node", device);
 
-	if (!path || !starts_with(path, BASE))
-		return NULL;
-	for (struct dt_node *node = root; node; node = node->next)
-		if (!strcmp(node->path, path + strlen(BASE)))
-			return node;
-	return NULL;
+	return path && starts_with(path, BASE) ? lookup_get(&by_path, path + strlen(BASE)) : NULL;
 }
 
 /* Return @node or the ancestor whose status keeps it from being used, or NULL. */
@@ -154,10 +150,15 @@ static struct dt_node *load_node(struct dt_node *parent, const char *name)
 	struct dirent **entries;
 	int count;
 
+	watchdog_step("reading the device tree");
 	node->path = parent ? format("%s/%s", parent->path, name) : "";
 	node->name = name;
 	node->parent = parent;
 	node->phandle = dt_cell(node, "phandle") ?: dt_cell(node, "linux,phandle");
+	node->cpu = -1;
+	lookup_set(&by_path, node->path, node);
+	if (node->phandle && !with_phandle(node->phandle))
+		lookup_set(&by_phandle, format("%x", node->phandle), node);
 	*tail = node;
 	tail = &node->next;
 
@@ -180,6 +181,16 @@ static void find_devices(const char *bus)
 	}
 }
 
+static void find_cpus(void)
+{
+	for (char **name = list_directory(CPUS); *name; name++) {
+		struct dt_node *node = dt_node_of(format(CPUS "/%s", *name));
+
+		if (node && node->cpu < 0)
+			node->cpu = atoi(*name + strlen("cpu"));
+	}
+}
+
 /* Read the tree, once. Returns its root, or NULL if the machine has none. */
 const struct dt_node *dt_load(void)
 {
@@ -188,5 +199,6 @@ const struct dt_node *dt_load(void)
 	load_node(NULL, "");
 	find_devices("platform");
 	find_devices("amba");
+	find_cpus();
 	return root;
 }

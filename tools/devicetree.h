@@ -15,6 +15,7 @@
  * @next: the next of all nodes
  * @phandle: or 0
  * @device: the sysfs directory of its AMBA or platform device, or NULL
+ * @cpu: the number of the CPU that it is, or -1
  */
 struct dt_node {
 	const char *path;
@@ -25,6 +26,7 @@ struct dt_node {
 	struct dt_node *next;
 	uint32_t phandle;
 	const char *device;
+	int cpu;
 };
 
 const struct dt_node *dt_load(void);

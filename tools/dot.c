@@ -64,7 +64,7 @@ static void print_edge(const struct edge *edge)
 		append(&ports, " to ", "%u", to->port);
 	if (ports)
 		append(&style, ", ", "label=\" %s\"", ports);
-	if (edge_is_live(edge))
+	if (edge->live)
 		append(&style, ", ", "color=\"" LIVE "\", penwidth=2");
 	else if (!edge->connected && graph.driver != DRIVER_NONE)
 		append(&style, ", ", "color=\"" FADED "\", style=dashed");

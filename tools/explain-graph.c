@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "klog.h"
 
 /* The driver's limit. */
 #define MAX_HOPS	32
@@ -71,6 +72,8 @@ static struct problem *explain_unbound(const struct component *component)
 
 static struct problem *explain_component(const struct component *component)
 {
+	if (uses_acpi())
+		return explain_acpi_component(component);
 	switch (component->state) {
 	case STATE_DISABLED:
 		return explain_disabled(component);
@@ -106,7 +109,8 @@ struct problem *explain_route(const struct route *route)
 	if (route->length > MAX_HOPS)
 		return problem("bad tree", route_component(route, 0)->name,
 			       format("a route has more than %d hops", MAX_HOPS),
-			       "Use a nearer sink, or leave static links out of the tree.");
+			       format("Use a nearer sink, or leave static links out of the %s.",
+				      uses_acpi() ? "ACPI tables" : "tree"));
 	for (size_t n = 0; n <= route->length; n++) {
 		struct problem *found = explain_component(route_component(route, n));
 
@@ -127,14 +131,9 @@ struct problem *explain_route(const struct route *route)
 static const struct component *end_of_trail(const struct component *component)
 {
 	for (size_t hops = 0; hops < graph.nr_components; hops++) {
-		const struct component *next = NULL;
-
-		for_each_edge(edge)
-			if (!next && edge->from.component == component)
-				next = edge->to.component;
-		if (!next)
+		if (!component->outputs)
 			return component;
-		component = next;
+		component = component->outputs->to.component;
 	}
 	return NULL;
 }
@@ -143,6 +142,8 @@ static struct problem *explain_no_sink(const struct component *tracer)
 {
 	const struct component *end = end_of_trail(tracer);
 
+	if (uses_acpi())
+		return explain_acpi_no_sink(tracer, end);
 	return problem("no sink", tracer->name,
 		       !end ? "its connections in the device tree go round in a circle" :
 		       end == tracer ? "the device tree connects its output to no input" :
@@ -153,16 +154,23 @@ static struct problem *explain_no_sink(const struct component *tracer)
 /* A tracer that names no CPU, or one that has another, may be the one that is missing. */
 static bool is_stray(const struct component *tracer)
 {
-	for_each_component(other)
-		if (other != tracer && other->cpu == tracer->cpu && other->state <= tracer->state)
-			return true;
-	return tracer->cpu < 0;
+	if (tracer->cpu < 0)
+		return true;
+	/* The tracers are in the order of their CPUs. */
+	for (int step = -1; step <= 1; step += 2)
+		for (size_t n = tracer - graph.components + step;
+		     n < graph.nr_components && graph.components[n].cpu == tracer->cpu; n += step)
+			if (graph.components[n].state <= tracer->state)
+				return true;
+	return false;
 }
 
 static struct problem *explain_no_tracer(const char *cpu)
 {
 	char *strays = NULL;
 
+	if (uses_acpi())
+		return explain_acpi_no_tracer(cpu);
 	for_each_component(tracer)
 		if (tracer->kind == KIND_TRACER && is_stray(tracer))
 			append(&strays, ", ", "%s", printable(tracer->name));
@@ -175,13 +183,10 @@ static struct problem *explain_no_tracer(const char *cpu)
 struct problem *explain_cpu(int cpu, const struct component *tracer)
 {
 	const char *name = format("CPU%d", cpu), *online = read_text(CPUS "/cpu%d/online", cpu);
-	bool reaches_a_sink = false;
 
 	if (!tracer)
 		return explain_no_tracer(name);
-	for_each_component(sink)
-		reaches_a_sink |= is_sink(sink) && route_find(tracer, sink, false).length;
-	if (!reaches_a_sink)
+	if (!reaches_a_sink(tracer))
 		return explain_component(tracer) ?: explain_no_sink(tracer);
 	if (online && !strcmp(online, "0"))
 		return problem("offline", name, "offline",

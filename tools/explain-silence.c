@@ -64,6 +64,16 @@ static int find_port(const struct route *route, unsigned int hop, unsigned int w
 	return -1;
 }
 
+static const char *cure_for_port(const struct end *end, const struct end *peer, int port)
+{
+	if (end->component->acpi && peer->component->acpi)
+		return format("Have the firmware's maker make that port %d, in the _DSD of %s and "
+			      "in that of %s.", port, printable(end->component->acpi->path),
+			      printable(peer->component->acpi->path));
+	return format("Rename %s to port@%d, with reg = <%d>.",
+		      end->node ? printable(end->node->path) : "that port", port, port);
+}
+
 /* Try the other ports of the link at @hop: a funnel's inputs, or a replicator's outputs. */
 static struct problem *try_hop(const struct route *route, unsigned int hop)
 {
@@ -83,11 +93,9 @@ static struct problem *try_hop(const struct route *route, unsigned int hop)
 	prove(route);
 	evidence_of(edge)->miswired =
 		problem("miswired", link->name,
-			format("%s is wired to %s %d, but the device tree says %u",
-			       peer->component->name, is_funnel ? "input" : "output", port,
-			       end->port),
-			format("Rename %s to port@%d, with reg = <%d>.",
-			       end->node ? printable(end->node->path) : "that port", port, port));
+			format("%s is wired to %s %d, but the %s says %u", peer->component->name,
+			       is_funnel ? "input" : "output", port, firmware_name(), end->port),
+			cure_for_port(end, peer, port));
 	return evidence_of(edge)->miswired;
 }
 
@@ -141,8 +149,11 @@ static const char *cure_for_silence(const struct edge *last)
 	bool is_first = last->from.component->kind == KIND_TRACER;
 
 	if (!may_try_ports)
-		return "Check the port numbers in the device tree, or run this as root, which "
-		       "tries the other ports.";
+		return format("Check the port numbers in the %s, or run this as root, which "
+			      "tries the other ports.", firmware_name());
+	if (uses_acpi())
+		return "No other port helps. Check that no _DSD leaves out a link between those "
+		       "components. " ASK_FIRMWARE;
 	return format("No other port helps. Check those components' clocks and power domains, "
 		      "%sand that the tree leaves out no link between them.",
 		      is_first ? "the tracer's cpu property, " : "");
@@ -160,7 +171,7 @@ static struct problem *blame_hop(const struct trial *trial)
 	if (!suspects)
 		return problem("silent", route_component(route, route->length)->name,
 			       format("no trace arrives, yet other routes pass each hop%s", said),
-			       cause_named("stuck")->cure);
+			       cure_for(cause_named("stuck"), NULL));
 	known = evidence_of(last);
 	if (!known->blamed)
 		known->blamed = problem("silent", NULL,
@@ -172,16 +183,20 @@ static struct problem *blame_hop(const struct trial *trial)
 /* Give a problem to each cell that had no trace and has no explanation yet. */
 void explain_silence(struct cell *cells, size_t count)
 {
+	size_t longest = 0;
 	struct cell *cell;
 
 	evidence = allocate(graph.nr_edges, sizeof(*evidence));
 	may_try_ports = trial_can_try_ports();
-	for (cell = cells; cell < cells + count; cell++)
+	for (cell = cells; cell < cells + count; cell++) {
 		if (cell->trial.decoded)
 			prove(&cell->trial.route);
+		if (is_silent(cell) && cell->trial.route.length > longest)
+			longest = cell->trial.route.length;
+	}
 
 	/* Only one port can be changed at a time, so short routes have the best chance. */
-	for (size_t length = 1; length < graph.nr_components; length++)
+	for (size_t length = 1; length <= longest; length++)
 		for (cell = cells; cell < cells + count; cell++)
 			if (is_silent(cell) && cell->trial.route.length == length)
 				cell->problem = find_miswiring(&cell->trial.route);

@@ -13,20 +13,24 @@
 			"make -C tools/perf CORESIGHT=1"
 
 /* Return whether the firmware describes a tracer that cs_etm can drive, or note the problem. */
-bool check_tree(void)
+bool check_firmware(void)
 {
-	if (!graph.root) {
-		problem("no tree", NULL, "There is no device tree, and cs_etm cannot use ACPI",
-			"Boot with a device tree, or use the kernel's own CoreSight driver.");
+	if (!graph.root && !uses_acpi()) {
+		problem("no tree", NULL, "There is no device tree, and no ACPI namespace",
+			"Run outside the container, or mount sysfs on /sys.");
 		return false;
 	}
 	for_each_component(tracer)
-		if (tracer->kind == KIND_TRACER && tracer->node)
+		if (tracer->kind == KIND_TRACER && path_of_component(tracer))
 			return true;
 
 	problem("no nodes", NULL,
-		format("The device tree has no %s",
-		       graph.nr_components ? "CPU's tracer" : "CoreSight nodes"),
+		format("The %s has no %s", firmware_name(),
+		       graph.nr_components ? "CPU's tracer" :
+		       uses_acpi() ? "CoreSight devices" : "CoreSight nodes"),
+		uses_acpi() ?
+		"Look in the firmware's setup for an option for trace or debug, or ask its maker "
+		"for tables that give each processor device a tracer, ARMHC500." :
 		"Boot with a tree that describes the tracers, links and sinks. "
 		"bring-up.md in the documentation shows how to write one.");
 	return false;

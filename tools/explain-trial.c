@@ -88,6 +88,7 @@ struct problem *explain_trial(const struct trial *trial)
 		return NULL;
 	return problem("wrong", route_component(&trial->route, trial->route.length)->name,
 		       "its trace is not what the CPU executed",
-		       "If it is an ETR, check dma-coherent in its node. Otherwise suspect the "
-		       "trace clock. --verbose shows how much was right.");
+		       format("If it is an ETR, check %s. Otherwise suspect the trace clock. "
+			      "--verbose shows how much was right.",
+			      uses_acpi() ? "its _CCA" : "dma-coherent in its node"));
 }

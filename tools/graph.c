@@ -6,8 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "graph.h"
+#include "graph-build.h"
+#include "lookup.h"
 #include "watchdog.h"
+
+/* An input whose number has not been read yet. */
+#define NO_PORT	(~0U)
 
 struct graph graph;
 
@@ -41,76 +45,56 @@ const char *const state_names[] = {
 };
 
 static const struct {
-	const char *prefix, *compatible;
+	const char *prefix;
 	enum kind kind;
-} parts[] = {
-	{ "trbe", "arm,trace-buffer-extension", KIND_TRBE },
-	{ "catu", "arm,coresight-catu", KIND_CATU },
-	{ "ctcu", "qcom,sa8775p-ctcu", KIND_CTCU },
-	{ "tmc_etr", NULL, KIND_ETR },
-	{ "tmc_etf", NULL, KIND_ETF },
-	{ "tmc_etb", NULL, KIND_ETB },
-	{ NULL, "arm,coresight-tmc", KIND_TMC },
-	{ "etb", "arm,coresight-etb10", KIND_ETB },
-	{ "tpiu", "arm,coresight-tpiu", KIND_TPIU },
-	{ "replicator", "arm,coresight-dynamic-replicator", KIND_REPLICATOR },
-	{ NULL, "arm,coresight-static-replicator", KIND_REPLICATOR },
-	{ "funnel", "arm,coresight-dynamic-funnel", KIND_FUNNEL },
-	{ NULL, "arm,coresight-static-funnel", KIND_FUNNEL },
-	{ NULL, "arm,coresight-replicator", KIND_REPLICATOR },
-	{ NULL, "arm,coresight-funnel", KIND_FUNNEL },
-	{ "etm", "arm,coresight-etm4x", KIND_TRACER },
-	{ NULL, "arm,coresight-etm3x", KIND_TRACER },
-	{ NULL, "arm,coresight-etm4x-sysreg", KIND_TRACER },
-	{ "ete", "arm,embedded-trace-extension", KIND_TRACER },
-	{ "stm", "arm,coresight-stm", KIND_STM },
+} prefixes[] = {
+	{ "trbe", KIND_TRBE },
+	{ "catu", KIND_CATU },
+	{ "ctcu", KIND_CTCU },
+	{ "tmc_etr", KIND_ETR },
+	{ "tmc_etf", KIND_ETF },
+	{ "tmc_etb", KIND_ETB },
+	{ "etb", KIND_ETB },
+	{ "tpiu", KIND_TPIU },
+	{ "replicator", KIND_REPLICATOR },
+	{ "funnel", KIND_FUNNEL },
+	{ "etm", KIND_TRACER },
+	{ "ete", KIND_TRACER },
+	{ "stm", KIND_STM },
 };
+
+/* By name and by the firmware's path: a component's index plus 1, since the array moves. */
+static struct lookup by_name, by_path;
+static struct component *tracers[CPU_SETSIZE];
 
 static enum kind kind_of_name(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (parts[i].prefix && starts_with(name, parts[i].prefix))
-			return parts[i].kind;
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(name, prefixes[i].prefix))
+			return prefixes[i].kind;
 	return KIND_OTHER;
 }
 
-/* Some tracers say only that they are PrimeCells. */
-static enum kind kind_of_node(const struct dt_node *node)
+/* Return the path of @component in the device tree or the ACPI namespace, or NULL. */
+const char *path_of_component(const struct component *component)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
-		if (parts[i].compatible && dt_lists(node, "compatible", parts[i].compatible))
-			return parts[i].kind;
-	return dt_target(node, "cpu") && dt_child(node, "out-ports") ? KIND_TRACER : KIND_OTHER;
+	if (component->acpi)
+		return component->acpi->path;
+	return component->node ? component->node->path : NULL;
 }
 
-static bool is_trace_node(const struct dt_node *node)
+/* Return the sysfs directory of the AMBA or platform device of @component, or NULL. */
+const char *device_of(const struct component *component)
 {
-	const char *compatible = dt_string(node, "compatible");
-
-	if (!compatible)
-		return false;
-	return dt_child(node, "in-ports") || dt_child(node, "out-ports") ||
-	       (starts_with(compatible, "arm,") && kind_of_node(node) != KIND_OTHER);
-}
-
-static int cpu_of_node(const struct dt_node *node)
-{
-	const struct dt_node *target = dt_target(node, "cpu");
-
-	/* As in the driver, an ETMv3 need not name the only CPU. */
-	if (!dt_cell(node, "cpu") && dt_lists(node, "compatible", "arm,coresight-etm3x") &&
-	    !exists(CPUS "/cpu1"))
-		return 0;
-	for (char **name = list_directory(CPUS); target && *name; name++)
-		if (dt_node_of(format(CPUS "/%s", *name)) == target)
-			return atoi(*name + strlen("cpu"));
-	return -1;
+	if (component->acpi)
+		return component->acpi->device;
+	return component->node ? component->node->device : NULL;
 }
 
 /* Whether the AMBA bus has been unable to read the ID of @component, which has a device. */
 bool has_no_id(const struct component *component)
 {
-	const char *id = read_text("%s/id", component->node->device);
+	const char *id = read_text("%s/id", device_of(component));
 
 	return id && !strtoul(id, NULL, 16);
 }
@@ -122,7 +106,7 @@ bool has_no_id(const struct component *component)
 const char *deferral_of(const struct component *component)
 {
 	char *lines = read_text("/sys/kernel/debug/devices_deferred"), *line;
-	const char *key = format("%s\t", basename(component->node->device));
+	const char *key = format("%s\t", basename(device_of(component)));
 
 	while ((line = strsep(&lines, "\n")))
 		if (starts_with(line, key))
@@ -130,26 +114,41 @@ const char *deferral_of(const struct component *component)
 	return NULL;
 }
 
-static enum state state_without_driver(const struct component *component)
+/* Whether @component has a device that the kernel cannot probe yet. */
+bool is_put_off(const struct component *component)
 {
-	const char *supply;
-
-	if (dt_disabled_by(component->node))
-		return STATE_DISABLED;
-	if (component->node->device &&
-	    (has_no_id(component) || deferral_of(component) ||
-	     (graph.driver != DRIVER_NONE && dt_absent_supplier(component->node, &supply))))
-		return STATE_WAITING;
-	return STATE_UNBOUND;
+	return device_of(component) && (has_no_id(component) || deferral_of(component));
 }
 
-/* Return the component called @name, or NULL. */
+static void remember(struct lookup *lookup, const char *key, const struct component *component)
+{
+	if (key)
+		lookup_set(lookup, key, (void *)(component - graph.components + 1));
+}
+
+static struct component *recall(const struct lookup *lookup, const char *key)
+{
+	uintptr_t number = (uintptr_t)lookup_get(lookup, key);
+
+	return number ? &graph.components[number - 1] : NULL;
+}
+
+/* Return the component called @name, which may be NULL, or NULL. */
 struct component *component_named(const char *name)
 {
-	for_each_component(component)
-		if (!strcmp(component->name, name))
-			return component;
-	return NULL;
+	return recall(&by_name, name);
+}
+
+/* Return the component that has @path in the device tree or the ACPI namespace, or NULL. */
+struct component *component_at(const char *path)
+{
+	return recall(&by_path, path);
+}
+
+/* Return the tracer of @cpu, or NULL. Of several, it is the one that is nearest to working. */
+struct component *tracer_of(int cpu)
+{
+	return cpu >= 0 && cpu < CPU_SETSIZE ? tracers[cpu] : NULL;
 }
 
 /* Return the trace buffer that is built into @cpu, or NULL. */
@@ -161,38 +160,42 @@ struct component *trbe_of(int cpu)
 /* Return the CATU or the CTCU of @etr, as @kind says, or NULL. */
 const struct component *helper_of(const struct component *etr, enum kind kind)
 {
-	for_each_edge(edge)
-		if (edge->from.component == etr && edge->to.component->kind == kind)
+	for_each_output(edge, etr)
+		if (edge->to.component->kind == kind)
 			return edge->to.component;
 	return NULL;
 }
 
-static struct component *component_at(const struct dt_node *node)
+/* Return a new component. This moves the others. */
+struct component *add_component(const char *name, enum kind kind)
 {
-	for_each_component(component)
-		if (node && component->node == node)
-			return component;
-	return NULL;
+	struct component *component;
+
+	watchdog_step("reading sysfs");
+	graph.components = grow(graph.components, graph.nr_components + 1, sizeof(*component));
+	component = &graph.components[graph.nr_components++];
+	*component = (struct component){ .name = name, .kind = kind, .cpu = -1 };
+	remember(&by_name, name, component);
+	return component;
 }
 
-static struct component *add_component(const char *name, const struct dt_node *node, enum kind kind)
+/* Say where the firmware describes @component. Either or both may be NULL. */
+void set_node(struct component *component, const struct dt_node *node, const struct acpi_node *acpi)
 {
-	graph.components = grow(graph.components, graph.nr_components + 1,
-				sizeof(*graph.components));
-	graph.components[graph.nr_components] = (struct component){
-		.name = name,
-		.node = node,
-		.kind = kind,
-		.cpu = -1,
-	};
-	return &graph.components[graph.nr_components++];
+	component->node = node;
+	component->acpi = acpi;
+	remember(&by_path, path_of_component(component), component);
 }
 
 static void add_device(const char *name)
 {
-	const struct dt_node *node = dt_node_of(format(DEVICES "/%s/..", name));
-	struct component *component = add_component(name, node, kind_of_name(name));
+	struct component *component = add_component(name, kind_of_name(name));
+	const char *device = format(DEVICES "/%s/..", name);
 
+	if (uses_acpi())
+		set_node(component, NULL, acpi_node_of(device));
+	else
+		set_node(component, dt_node_of(device), NULL);
 	if (is_sink(component))
 		component->size = read_number(DEVICES "/%s/buffer_size", name);
 	if (component->kind != KIND_TRACER)
@@ -202,93 +205,36 @@ static void add_device(const char *name)
 	component->live_path = read_text(DEVICES "/%s/live_path", name);
 }
 
-static void add_node(const struct dt_node *node)
+/* Whether @component is a CPU's ETE. Under ACPI only a driver can tell. */
+bool is_ete(const struct component *component)
 {
-	const char *name = component_named(node->name) ? node->path : node->name;
-	struct component *component = add_component(name, node, kind_of_node(node));
-
-	component->state = state_without_driver(component);
-	if (component->kind == KIND_TRACER)
-		component->cpu = cpu_of_node(node);
+	if (component->cpu < 0)
+		return false;
+	if (!component->node)
+		return starts_with(component->name, "ete");
+	return dt_lists(component->node, "compatible", "arm,embedded-trace-extension");
 }
 
-static bool is_ete(const struct component *component)
+/* Return a new edge. It stays where it is until the edges are sorted. */
+struct edge *add_edge(struct end from, struct end to)
 {
-	return component->cpu >= 0 && component->node &&
-	       dt_lists(component->node, "compatible", "arm,embedded-trace-extension");
+	struct edge *edge = allocate(1, sizeof(*edge));
+
+	*edge = (struct edge){ .from = from, .to = to, .next_output = from.component->outputs };
+	from.component->outputs = edge;
+	graph.nr_edges++;
+	return edge;
 }
 
-/* One node stands for the TRBEs of all CPUs that have an ETE. Add those that no driver has. */
-static void add_trbes(const struct dt_node *node)
-{
-	for (size_t i = 0; i < graph.nr_components; i++) {
-		int cpu = graph.components[i].cpu;
-		struct component *trbe;
-
-		if (!is_ete(&graph.components[i]))
-			continue;
-		trbe = trbe_of(cpu);
-		if (!trbe) {
-			trbe = add_component(format("trbe%d", cpu), node, KIND_TRBE);
-			trbe->state = state_without_driver(trbe);
-		}
-		trbe->node = node;
-	}
-}
-
-static struct edge *add_edge(struct end from, struct end to)
-{
-	graph.edges = grow(graph.edges, graph.nr_edges + 1, sizeof(*graph.edges));
-	graph.edges[graph.nr_edges] = (struct edge){ .from = from, .to = to };
-	return &graph.edges[graph.nr_edges++];
-}
-
-/* The old binding has no in-ports or out-ports, and marks the inputs. */
-static bool is_input(const struct dt_node *endpoint)
-{
-	return !strcmp(endpoint->parent->parent->name, "in-ports") ||
-	       dt_string(endpoint, "slave-mode");
-}
-
-/* Return the end that the node @endpoint is. Its component is NULL if there is none. */
-static struct end end_at(const struct dt_node *endpoint)
-{
-	const struct dt_node *port = endpoint ? endpoint->parent : NULL;
-
-	if (!port || !port->parent || !starts_with(port->name, "port"))
-		return (struct end){};
-	return (struct end){
-		.component = component_at(port->parent) ?: component_at(port->parent->parent),
-		.port = dt_cell(port, "reg"),
-		.node = port,
-	};
-}
-
-static void add_endpoint(const struct dt_node *endpoint)
-{
-	const struct dt_node *remote;
-	struct end from, to;
-
-	if (!starts_with(endpoint->name, "endpoint"))
-		return;
-	from = end_at(endpoint);
-	if (!from.component || is_input(endpoint))
-		return;
-	remote = dt_target(endpoint, "remote-endpoint");
-	to = end_at(remote);
-	if (to.component && is_input(remote))
-		add_edge(from, to)->only = dt_target(endpoint, "filter-source");
-}
-
-/* No port in the device tree says so. */
+/* No port in the firmware says so. */
 static void add_trbe_edge(struct component *tracer)
 {
 	struct component *trbe = is_ete(tracer) ? trbe_of(tracer->cpu) : NULL;
 
 	if (!trbe)
 		return;
-	for_each_edge(edge)
-		if (edge->from.component == tracer && edge->to.component == trbe)
+	for_each_output(edge, tracer)
+		if (edge->to.component == trbe)
 			return;
 	/* The kernel's own driver shows no such connection. */
 	add_edge((struct end){ tracer, 0, NULL }, (struct end){ trbe, 0, NULL })->connected =
@@ -296,41 +242,52 @@ static void add_trbe_edge(struct component *tracer)
 		trbe->state == STATE_READY;
 }
 
-/* Return the component that the link connections/@link of @component leads to, or NULL. */
-static struct component *peer_of(const struct component *component, const char *link)
+/* The driver may know of connections that we cannot find in the firmware. */
+static void add_output(struct component *from, unsigned int port, struct component *to)
 {
-	const char *path = resolve(DEVICES "/%s/connections/%s", component->name, link);
-
-	return path ? component_named(basename(path)) : NULL;
-}
-
-/* The driver may know of connections that we cannot find in a device tree. */
-static void add_connection(struct component *from, unsigned int port, struct component *to)
-{
-	for_each_edge(edge) {
-		if (edge->from.component == from && edge->from.port == port &&
-		    edge->to.component == to) {
+	for_each_output(edge, from) {
+		if (edge->from.port == port && edge->to.component == to) {
 			edge->connected = true;
 			return;
 		}
 	}
-	for (char **link = list_directory(DEVICES "/%s/connections", to->name); *link; link++) {
-		if (starts_with(*link, "in:") && peer_of(to, *link) == from) {
-			struct end far = { to, atoi(*link + strlen("in:")), NULL };
-
-			add_edge((struct end){ from, port, NULL }, far)->connected = true;
-			return;
-		}
-	}
+	add_edge((struct end){ from, port, NULL }, (struct end){ to, NO_PORT, NULL })->connected =
+		true;
 }
 
-static void add_connections(struct component *from)
+static bool lacks_port(const struct edge *edge)
 {
-	for (char **link = list_directory(DEVICES "/%s/connections", from->name); *link; link++) {
-		struct component *to = starts_with(*link, "out:") ? peer_of(from, *link) : NULL;
+	return edge->to.port == NO_PORT && !edge->to.node;
+}
 
-		if (to)
-			add_connection(from, atoi(*link + strlen("out:")), to);
+/* Only the far end's link has the number of the input. Parallel edges take them in order. */
+static void add_input(struct component *to, unsigned int port, struct component *from)
+{
+	struct edge *oldest = NULL;
+
+	for_each_output(edge, from)
+		if (edge->to.component == to && lacks_port(edge))
+			oldest = edge;
+	if (oldest)
+		oldest->to.port = port;
+}
+
+/* Call @add for each of the driver's links from a component to another that begins with @prefix. */
+static void add_links(const char *prefix,
+		      void (*add)(struct component *own, unsigned int port, struct component *peer))
+{
+	for_each_component(own) {
+		const char *directory = format(DEVICES "/%s/connections", own->name);
+
+		watchdog_step("reading sysfs");
+		for (char **link = list_directory("%s", directory); *link; link++) {
+			struct component *peer = NULL;
+
+			if (starts_with(*link, prefix))
+				peer = component_named(link_target("%s/%s", directory, *link));
+			if (peer)
+				add(own, atoi(*link + strlen(prefix)), peer);
+		}
 	}
 }
 
@@ -350,35 +307,88 @@ static int compare_edges(const void *left, const void *right)
 	       a->from.component - b->from.component;
 }
 
+static void sort_components(void)
+{
+	qsort(graph.components, graph.nr_components, sizeof(*graph.components), compare_components);
+	for_each_component(component) {
+		int cpu = component->cpu;
+
+		remember(&by_name, component->name, component);
+		remember(&by_path, path_of_component(component), component);
+		if (cpu >= 0 && cpu < CPU_SETSIZE &&
+		    (!tracers[cpu] || component->state < tracers[cpu]->state))
+			tracers[cpu] = component;
+	}
+}
+
+/* Move the edges into one array, without those of which the driver shows only one end. */
+static void sort_edges(void)
+{
+	graph.edges = allocate(graph.nr_edges, sizeof(*graph.edges));
+	graph.nr_edges = 0;
+	for_each_component(component) {
+		for_each_output(edge, component)
+			if (!lacks_port(edge))
+				graph.edges[graph.nr_edges++] = *edge;
+		component->outputs = NULL;
+	}
+	qsort(graph.edges, graph.nr_edges, sizeof(*graph.edges), compare_edges);
+
+	for (size_t n = graph.nr_edges; n--;) {
+		struct edge *edge = &graph.edges[n];
+
+		edge->next_output = edge->from.component->outputs;
+		edge->from.component->outputs = edge;
+		edge->to.component->inputs = edge;
+		edge->to.component->nr_inputs++;
+	}
+}
+
+static void mark_live_path(const struct component *tracer)
+{
+	char *names = format("%s", tracer->live_path);
+	const struct component *from = NULL, *to;
+
+	for (; names; from = to) {
+		to = component_named(strsep(&names, " "));
+		if (!from)
+			continue;
+		for_each_output(edge, from)
+			edge->live |= edge->to.component == to;
+	}
+}
+
 /* Fill in the graph, once. */
 void graph_load(void)
 {
-	watchdog_step("reading the device tree and sysfs");
-	graph.root = dt_load();
-	graph.board = graph.root ? dt_string(graph.root, "model") : NULL;
+	watchdog_step("reading sysfs");
 	if (exists(DEVICES))
 		graph.driver = exists("/sys/module/cs_etm") ? DRIVER_CS_ETM : DRIVER_IN_TREE;
+	if (uses_acpi()) {
+		graph.acpi = acpi_load(has_coresight_id);
+		graph.board = acpi_board();
+	} else {
+		graph.root = dt_load();
+		graph.board = graph.root ? dt_string(graph.root, "model") : NULL;
+	}
 
 	/* Cross triggers carry no trace. */
 	for (char **name = list_directory(DEVICES); *name; name++)
 		if (!starts_with(*name, "cti"))
 			add_device(*name);
-	for (const struct dt_node *node = graph.root; node; node = node->next)
-		if (!component_at(node) && is_trace_node(node) && kind_of_node(node) != KIND_TRBE)
-			add_node(node);
-	for (const struct dt_node *node = graph.root; node; node = node->next)
-		if (dt_lists(node, "compatible", "arm,trace-buffer-extension"))
-			add_trbes(node);
+	add_dt_components();
+	add_acpi_components();
 	if (!graph.nr_components)
 		return;
-	qsort(graph.components, graph.nr_components, sizeof(*graph.components), compare_components);
+	sort_components();
 
-	for (const struct dt_node *node = graph.root; node; node = node->next)
-		add_endpoint(node);
-	for_each_component(component) {
-		add_connections(component);
+	add_dt_edges();
+	add_links("out:", add_output);
+	add_links("in:", add_input);
+	for_each_component(component)
 		add_trbe_edge(component);
-	}
-	if (graph.nr_edges)
-		qsort(graph.edges, graph.nr_edges, sizeof(*graph.edges), compare_edges);
+	sort_edges();
+	for_each_component(tracer)
+		if (tracer->live_path)
+			mark_live_path(tracer);
 }

@@ -19,7 +19,7 @@ static void print_component(const struct component *component)
 	printf("{\"name\": %s, \"kind\": \"%s\", \"state\": \"%s\", \"node\": %s",
 	       json_string(component->name), kind_names[component->kind],
 	       state_names[component->state],
-	       json_string(component->node ? component->node->path : NULL));
+	       json_string(path_of_component(component)));
 	if (is_sink(component))
 		printf(", \"size\": %s", json_number(component->size, component->size));
 	if (component->kind == KIND_TRACER)
@@ -42,6 +42,8 @@ void print_json(void)
 {
 	printf("{\n  \"format_version\": %d,\n  \"board\": %s,\n  \"driver\": \"%s\",\n",
 	       FORMAT_VERSION, json_string(graph.board), driver_names[graph.driver]);
+	printf("  \"firmware\": %s,\n",
+	       json_string(uses_acpi() ? "acpi" : graph.root ? "devicetree" : NULL));
 	printf("  \"components\": [");
 	for_each_component(component) {
 		printf("%s\n    ", component == graph.components ? "" : ",");

@@ -190,7 +190,7 @@ static struct problem *explain_no_components(void)
 		return NULL;
 	return problem("no nodes", NULL,
 		       format("The driver has found no %s", has_tracer ? "sink" : "tracer"),
-		       "Run cs-etm check, which says what the device tree lacks.");
+		       format("Run cs-etm check, which says what the %s lacks.", firmware_name()));
 }
 
 static void add_driver(int error)

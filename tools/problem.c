@@ -89,3 +89,11 @@ unsigned int print_problems(void)
 	last_printed = last_number;
 	return last_number;
 }
+
+/* Print a paragraph about @subjects, a list or NULL, that tells of no problem. */
+void print_note(const char *subjects, const char *text)
+{
+	putchar('\n');
+	print_paragraph("Note:",
+			printable(format("%s%s.", subjects ? name_subjects(subjects) : "", text)));
+}

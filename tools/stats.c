@@ -29,7 +29,7 @@ static uint64_t count_gaps(const struct component *sink, char **notes)
 			continue;
 		cause = cause_counted_in(*name);
 		append(notes, "", "\n%s, %" PRIu64 " gap%s: %s.\n    %s\n", printable(sink->name),
-		       count, count == 1 ? "" : "s", cause->meaning, cause->cure);
+		       count, count == 1 ? "" : "s", cause->meaning, cure_for(cause, NULL));
 		total += count;
 	}
 	return total;

@@ -23,23 +23,6 @@ static struct row *rows;
 static size_t nr_rows;
 static bool *shown;
 
-static size_t count_inputs(const struct component *component)
-{
-	size_t count = 0;
-
-	for_each_edge(edge)
-		count += edge->to.component == component;
-	return count;
-}
-
-static bool has_outputs(const struct component *component)
-{
-	for_each_edge(edge)
-		if (edge->from.component == component)
-			return true;
-	return false;
-}
-
 static void add_row(const char *label, const char *node, const char *notes)
 {
 	rows = grow(rows, nr_rows + 1, sizeof(*rows));
@@ -50,27 +33,34 @@ static void add_row(const char *label, const char *node, const char *notes)
 static const char *label_of(const struct edge *edge)
 {
 	const struct end *from = &edge->from, *to = &edge->to;
-	bool merges = to->component->kind == KIND_FUNNEL || count_inputs(to->component) > 1;
+	bool merges = to->component->kind == KIND_FUNNEL || to->component->nr_inputs > 1;
 
 	return format("%s %s%s", merges ? format("%u", to->port) : "", from->component->name,
 		      from->component->kind == KIND_REPLICATOR ? format(":%u", from->port) : "");
 }
 
+/* The name of a component that no driver has is its node's already. ACPI's names are not unique. */
+static const char *node_of(const struct component *component)
+{
+	if (component->state != STATE_READY)
+		return "";
+	if (component->acpi)
+		return component->acpi->path;
+	return component->node ? component->node->name : "";
+}
+
 static void add_branch(const struct component *component, const char *label, const char *indent)
 {
-	const struct dt_node *node = component->state == STATE_READY ? component->node : NULL;
-	size_t inputs = count_inputs(component);
+	size_t inputs = component->nr_inputs;
 
 	if (shown[component - graph.components]) {
-		add_row(label, node ? node->name : "", "as above");
+		add_row(label, node_of(component), "as above");
 		return;
 	}
 	shown[component - graph.components] = true;
-	add_row(label, node ? node->name : "", describe(component, ", "));
+	add_row(label, node_of(component), describe(component, ", "));
 
-	for_each_edge(edge) {
-		if (edge->to.component != component)
-			continue;
+	for (const struct edge *edge = component->inputs; inputs; edge++) {
 		inputs--;
 		add_branch(edge->from.component,
 			   format("%s%s%s", indent, strokes[inputs ? BRANCH : LAST_BRANCH],
@@ -134,13 +124,15 @@ void print_tree(void)
 	strokes = strcmp(nl_langinfo(CODESET), "UTF-8") ? ascii : unicode;
 	shown = allocate(graph.nr_components, sizeof(*shown));
 	for_each_component(component)
-		if (!has_outputs(component))
+		if (!component->outputs)
 			add_branch(component, component->name, "");
 	/* What is left leads only into a cycle. */
 	for_each_component(component)
 		if (!shown[component - graph.components])
 			add_branch(component, component->name, "");
 	print_rows();
+	if (uses_acpi() && graph.driver == DRIVER_NONE)
+		puts("\nOnly a driver can read the connections in the ACPI tables.");
 	if (graph.driver != DRIVER_CS_ETM)
 		return;
 

@@ -21,7 +21,7 @@ enum context { CONTEXT_NONE, CONTEXT_EL1, CONTEXT_EL2 };
  * @stage: the one that failed, or STAGE_DONE
  * @error: its errno
  * @context: which register the tracer was to report
- * @trace_id: what the driver announced, or else what perf assumes
+ * @trace_id: what the driver announced, or else what perf takes it to be
  * @bytes: of trace
  * @gap: the driver flagged a loss
  * @expected: instructions that the workload executed
@@ -62,8 +62,5 @@ struct decoder;
 struct decoder *decoder_create(struct trial *trial, const struct workload *workload, bool raw);
 void decoder_feed(struct decoder *decoder, const uint8_t *data, size_t size);
 void decoder_destroy(struct decoder *decoder);
-
-/* klog.c */
-const char *klog_about(const struct dt_node *node);
 
 #endif

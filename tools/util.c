@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,6 +149,18 @@ char *resolve(const char *fmt, ...)
 	return realpath(FORMATTED(fmt), NULL);
 }
 
+/* Return the last part of what a symbolic link leads to, or NULL. */
+char *link_target(const char *fmt, ...)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlink(FORMATTED(fmt), target, sizeof(target) - 1);
+
+	if (length < 0)
+		return NULL;
+	target[length] = '\0';
+	return format("%s", basename(target));
+}
+
 static int is_visible(const struct dirent *entry)
 {
 	return entry->d_name[0] != '.';
@@ -221,4 +234,20 @@ const char *kernel_release(void)
 bool kernel_is_32_bit(void)
 {
 	return starts_with(kernel_names()->machine, "armv7");
+}
+
+/* Whether the kernel runs on ACPI tables. It then has no device tree. */
+bool uses_acpi(void)
+{
+	static int answer = -1;
+
+	if (answer < 0)
+		answer = exists(ACPI_DEVICES);
+	return answer;
+}
+
+/* Return what describes the machine, as a singular noun that follows "the". */
+const char *firmware_name(void)
+{
+	return uses_acpi() ? "ACPI namespace" : "device tree";
 }

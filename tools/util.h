@@ -15,6 +15,8 @@
 #define PMU	"/sys/bus/event_source/devices/cs_etm"
 #define CPUS	"/sys/devices/system/cpu"
 
+#define ACPI_DEVICES	"/sys/bus/acpi/devices"
+
 /* The exit status. Scripts rely on these values. */
 enum status {
 	STATUS_OK = 0,
@@ -38,10 +40,13 @@ PRINTF(1) char *read_text(const char *fmt, ...);
 PRINTF(1) uint64_t read_number(const char *fmt, ...);
 PRINTF(1) bool exists(const char *fmt, ...);
 PRINTF(1) char *resolve(const char *fmt, ...);
+PRINTF(1) char *link_target(const char *fmt, ...);
 PRINTF(1) char **list_directory(const char *fmt, ...);
 char *output_of(const char *command, int *status);
 
 const char *kernel_release(void);
 bool kernel_is_32_bit(void);
+bool uses_acpi(void);
+const char *firmware_name(void);
 
 #endif
