@@ -103,7 +103,7 @@ switch_keeps_a_driver() {
 	cs-etm-switch cs_etm
 }
 
-# The board cannot boot with ACPI, so its tree is hidden from user space.
+# The tree is hidden from user space, so that the machine seems to have no tracer.
 without_a_tree() {
 	mount -t tmpfs tree /sys/firmware/devicetree/base
 	"$@"

@@ -88,10 +88,10 @@ host_takes_over_where_it_can_trace() {
 	installed takes_over
 }
 
-# The board cannot boot with ACPI, so its tree is hidden from user space.
+# The tree is hidden from user space.
 stands_back() {
 	mount -t tmpfs tree $TREE
-	refuses 1 'does not read ACPI tables' cs-etm-switch cs_etm
+	refuses 1 'neither a device tree nor ACPI tables' cs-etm-switch cs_etm
 	same "$(present_driver)" coresight_etm4x
 	boot_again
 	same "$(present_driver) $(<complaints)" 'coresight_etm4x '
