@@ -5,11 +5,13 @@
 
 CONTENTS="The report holds the results, and which of the driver's assumptions held; the versions
 of the kernel, the distribution and perf; the board's model, CPUs and idle states; the kernel's
-settings that bear on trace; the CoreSight nodes of the device tree, and their ID registers; what
-cs-etm prints; and the driver's lines in the kernel's log. It holds no trace, and nothing gathers a
-host name, a network address or a serial number. It is plain text: read it before you send it."
+settings that bear on trace; the CoreSight nodes of the device tree or the ACPI namespace, and their
+ID registers; what cs-etm prints; and the driver's lines in the kernel's log. It holds no trace, and
+nothing gathers a host name, a network address or a serial number.
+It is plain text: read it before you send it."
 
 tree=/sys/firmware/devicetree/base
+acpi=/sys/bus/acpi/devices
 
 # section TITLE COMMAND...
 section() {
@@ -25,6 +27,16 @@ values() (
 	grep -s . /dev/null ${@:2} || true
 )
 
+print_model() {
+	if [[ -d $acpi ]]; then
+		echo 'firmware: ACPI'
+		[[ ! -d /sys/class/dmi/id ]] || values /sys/class/dmi/id sys_vendor product_name bios_{vendor,version,date}
+	else
+		echo "model: $(tr -d '\0' <$tree/model)"
+		echo "compatible: $(tr '\0' ' ' <$tree/compatible)"
+	fi
+}
+
 print_system() {
 	echo "cs_etm: $(cat "$here/version" 2>/dev/null || git -C "$here" describe --always 2>/dev/null)"
 	echo "module: $(modinfo -n cs_etm 2>&1)"
@@ -32,8 +44,7 @@ print_system() {
 	echo "kernel: $(uname -srvm)"
 	echo "distribution: $(sed -n 's/^PRETTY_NAME=//p' /etc/os-release)"
 	echo "perf: $(perf version 2>&1)"
-	echo "model: $(tr -d '\0' <$tree/model)"
-	echo "compatible: $(tr '\0' ' ' <$tree/compatible)"
+	print_model
 	echo "page size: $(page_size)"
 }
 
@@ -43,7 +54,7 @@ print_settings() {
 	config=/boot/config-$(uname -r)
 	[[ -e $config ]] || config=/proc/config.gz
 	gzip -cdfq "$config" 2>/dev/null | grep -E '^CONFIG_(CORESIGHT|PID_IN_CONTEXTIDR|PREEMPT|CPU_IDLE|HZ|RANDOMIZE_BASE)(_RT)?='
-	tr ' ' '\n' </proc/cmdline | grep -E '^(cs_etm|coresight|cpuidle|nohlt|nohz|nokaslr|maxcpus|isolcpus|iommu|swiotlb|cma)'
+	tr ' ' '\n' </proc/cmdline | grep -E '^(cs_etm|coresight|acpi|cpuidle|nohlt|nohz|nokaslr|maxcpus|isolcpus|iommu|swiotlb|cma)'
 	values /proc/sys/kernel perf_event_paranoid kptr_restrict tainted
 	values /sys/module 'cs_etm/parameters/*'
 }
@@ -73,6 +84,19 @@ print_tree() {
 	done
 }
 
+# Only a driver can read _DSD, so the connections are those that cs-etm prints.
+print_namespace() {
+	local dir ids status
+
+	for dir in "$acpi"/*; do
+		ids='' status=
+		[[ ! -e $dir/modalias ]] || read -r ids <"$dir/modalias"
+		[[ ${ids:=acpi:${dir##*/}} =~ :(ARMHC(50.|9..)|HISI03A1): ]] || continue
+		[[ ! -e $dir/status ]] || status=" _STA $(<"$dir/status")"
+		echo "$(<"$dir/path") ${dir##*/} $ids$status"
+	done
+}
+
 print_log() {
 	dmesg | sed -nE '/^(\[[^]]*\] ?)*(perf: )?(cs_etm|coresight)/p' | tail -n 300
 }
@@ -92,6 +116,10 @@ print_facts() {
 		'*/mgmt/trcpidr*' '*/mgmt/trcauthstatus' '*/mgmt/etmidr' '*/mgmt/etmcc*r' '*/mgmt/rdp' \
 		'*/mgmt/rsz' '*/flush_test'
 	section 'Peripheral IDs' values /sys/bus/amba/drivers 'cs*/*/id'
-	section 'Device tree' print_tree
+	if [[ -d $acpi ]]; then
+		section 'ACPI devices' print_namespace
+	else
+		section 'Device tree' print_tree
+	fi
 	section "The kernel's log" print_log
 }

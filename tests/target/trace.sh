@@ -31,31 +31,44 @@ sinks() {
 # Print the CPUs that have a working tracer, and that we may run on. The others have no link,
 # but may have a directory.
 traced_cpus() {
-	local link
+	local allowed range cpu
 
-	for link in "$pmu"/cpu[0-9]*; do
-		[[ ! -L $link ]] || ! taskset -c "${link##*cpu}" true 2>/dev/null || echo "${link##*cpu}"
-	done | sort -n
-}
-
-# reaches COMPONENT SINK: trace from the component's directory can get there.
-reaches() {
-	local next
-
-	[[ ! $1 -ef $devices/$2 ]] || return 0
-	for next in "$1"/connections/out:*; do
-		[[ ! -e $next ]] || ! reaches "$(readlink -f "$next")" "$2" || return 0
+	allowed=$(taskset -c "$(<$cpus/online)" sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)
+	for range in ${allowed//,/ }; do
+		for ((cpu = ${range%-*}; cpu <= ${range#*-}; cpu++)); do
+			[[ ! -L $pmu/cpu$cpu ]] || echo "$cpu"
+		done
 	done
-	return 1
 }
 
-# cpus_reaching SINK
+# Print the name of the sink $1 and of each component whose trace can get there.
+upstream_of() (
+	local level=("$1") name links
+
+	shopt -s nullglob
+	while ((${#level[@]})); do
+		printf '%s\n' "${level[@]}"
+		links=()
+		for name in "${level[@]}"; do
+			links+=("$devices/$name"/connections/in:*)
+		done
+		((${#links[@]})) || break
+		mapfile -t level < <(readlink "${links[@]}" | sed 's|.*/||' | sort -u)
+	done
+)
+
+# cpus_reaching SINK. A tracer has the number of its CPU.
 cpus_reaching() {
-	local cpu
+	traced_cpus | { grep -xFf <(upstream_of "$1" | sed -nE 's/^et[em]//p') || true; }
+}
 
-	for cpu in $(traced_cpus); do
-		! reaches "$pmu/cpu$cpu" "$1" || echo "$cpu"
-	done
+# Print the first and the last sink of each kind.
+some_sinks() {
+	sinks | sort -V | awk '
+		{ kind = $0; sub(/[0-9]+$/, "", kind) }
+		kind != last_kind { if (last) print last; print }
+		{ last = $0; last_kind = kind }
+		END { if (last) print last }' | uniq
 }
 
 # counted PATTERN: print the sum of those counters over all sinks.
@@ -89,7 +102,7 @@ counting_gaps() {
 
 	before=$(grep . $devices/*/stats/gaps_*)
 	"$@"
-	grown=$(grep . $devices/*/stats/gaps_* | { grep -vxF "$before" || true; } | cut -d / -f 6,8 | xargs)
+	grown=$(grep . $devices/*/stats/gaps_* | { grep -vxFf <(echo "$before") || true; } | cut -d / -f 6,8 | xargs)
 }
 
 # gapless COMMAND...: the driver reports no gap while it runs. But a core can fill the RAM of an
