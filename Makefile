@@ -9,6 +9,11 @@ COUNTS ?= coverage-results
 KBUILD = $(MAKE) -C $(KDIR) M=$(CURDIR)
 MODULE_DIRS = $(shell sed -n 's|.*addprefix \(.*\)/,.*|\1|p' Kbuild)
 
+# The version of the kernel's headers, if that is before 6.1.
+TOO_OLD = $(shell awk '$$2 == "LINUX_VERSION_CODE" && $$3 < 6 * 65536 + 256 \
+	{ printf "%d.%d", $$3 / 65536, $$3 / 256 % 256 }' \
+	$(KDIR)/include/generated/uapi/linux/version.h 2>/dev/null)
+
 # Either variable stages the whole installation, and leaves the running system alone.
 ROOT = $(abspath $(or $(DESTDIR),$(INSTALL_MOD_PATH)))
 MODULE_ROOT = $(abspath $(or $(INSTALL_MOD_PATH),$(DESTDIR)))
@@ -95,6 +100,7 @@ headers:
 		echo "There are no kernel headers in $(KDIR): install linux-headers or set KDIR." >&2; \
 		echo "To try the module without an Arm machine, run: make demo" >&2; \
 		exit 1; }
+	$(if $(TOO_OLD),$(error cs_etm needs Linux 6.1 or later, and $(KDIR) is of Linux $(TOO_OLD)))
 
 demo:
 	@vboard/demo

@@ -40,6 +40,40 @@ host_make_without_headers() {
 	refuses 2 'install linux-headers or set KDIR' make -C "$top" KDIR="$PWD"
 }
 
+# headers_of MAJOR MINOR: as much of a kernel's headers as tells its version. They build nothing.
+headers_of() {
+	mkdir -p include/generated/uapi/linux
+	echo "#define LINUX_VERSION_CODE $(($1 << 16 | $2 << 8 | 255))" >include/generated/uapi/linux/version.h
+	echo 'modules: ; @echo kbuild ran' >Makefile
+}
+
+# dkms_takes RELEASE: read the package's configuration as DKMS does before a build.
+dkms_takes() (
+	# shellcheck disable=SC2034 # the configuration reads them
+	kernelver=$1 action=build
+	# shellcheck source=/dev/null
+	. "$top/debian/cs-etm-dkms.dkms"
+	[[ $1 =~ $BUILD_EXCLUSIVE_KERNEL ]]
+)
+
+tags_older_kernel=(quick)
+host_older_kernel() {
+	local version make=(env -u MAKEFLAGS -u MAKELEVEL make -s -j 2 -C "$top" KDIR="$PWD")
+
+	for version in 4.19 5.15 6.0; do
+		headers_of "${version%.*}" "${version#*.}"
+		refuses 2 "cs_etm needs Linux 6.1 or later, and $PWD is of Linux $version." "${make[@]}"
+		same "$({ "${make[@]}" 2>&1 || true; } | wc -l)" 1
+		refuses 1 "cs_etm needs Linux 6.1 or later, and this is $version.0-1-arm64" dkms_takes "$version.0-1-arm64"
+	done
+	for version in 6.1 6.10 7.0 10.0; do
+		headers_of "${version%.*}" "${version#*.}"
+		same "$("${make[@]}" modules 2>&1)" 'kbuild ran'
+		dkms_takes "$version.0-1-arm64" 2>said
+		same "$(<said)" ''
+	done
+}
+
 tags_test_target_without_a_compiler=(quick)
 host_test_target_without_a_compiler() {
 	refuses 2 'run on the board itself' make -C "$top" test-target CC=false
