@@ -11,7 +11,6 @@
 
 /* Of _STA */
 #define STA_PRESENT	0x1
-#define STA_ENABLED	0x2
 #define STA_FUNCTIONING	0x8
 
 /* By the sysfs directory of an ACPI device: its node, and the name of the CPU that it is. */
@@ -128,7 +127,7 @@ const char *acpi_disabled_by(const struct acpi_node *node)
 {
 	const char *directory = node->directory;
 
-	if (~status_of(directory) & (STA_PRESENT | STA_ENABLED))
+	if (!(status_of(directory) & STA_PRESENT))
 		return node->path;
 	while ((directory = parent_of(directory)))
 		if (!(status_of(directory) & (STA_PRESENT | STA_FUNCTIONING)))

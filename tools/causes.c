@@ -83,6 +83,11 @@ static const struct cause causes[] = {
 	  "the trace has no path to the sink",
 	  "Choose a sink that cs-etm topology shows above the tracer, or keep the task on other "
 	  "CPUs with taskset." },
+	{ "no_trace_id", "no ID", QUOTED,
+	  "there are only 111 trace IDs, and another CPU has the one that it needs",
+	  "Record fewer CPUs, with -C or taskset, or leave out --per-thread. If over 111 tracers "
+	  "reach the sink, choose a nearer one. acpi.md in the documentation says what perf "
+	  "can decode." },
 	{ "offline", "offline", 0,
 	  "the CPU was offline, or went offline",
 	  "Record again once it is online. As root, for CPU N:\necho 1 >" CPUS "/cpuN/online" },

@@ -145,8 +145,15 @@ struct problem *explain_acpi_no_sink(const struct component *tracer, const struc
 /* Note and return that @cpu, a name, has no tracer. */
 struct problem *explain_acpi_no_tracer(const char *cpu)
 {
+	const struct acpi_node *stray = graph.acpi;
+
+	while (stray && (stray->cpu >= 0 || !looks_like_a_tracer(stray)))
+		stray = stray->next;
 	return problem("no tracer", cpu, "its processor device has no tracer",
-		       CORRECT "A tracer is a device with the ID ARMHC500, inside that of its CPU.");
+		       format(CORRECT "A tracer is a device with the ID ARMHC500, inside that of "
+			      "its CPU.%s",
+			      stray ? format(" %s is in no CPU of this kernel.",
+					     printable(stray->path)) : ""));
 }
 
 /* The driver has nothing to do with an STM, and a disabled device is often one that is absent. */

@@ -37,13 +37,18 @@ bool has_coresight_id(const char *ids)
 	return part_with(ids);
 }
 
-/*
- * Some tables give a tracer's ID to cross triggers too. Such a device is taken for a tracer if it
- * is part of a CPU that has no other, unless its name says otherwise.
- */
+/* Whether @node has a tracer's ID. Some tables give that to cross triggers, and name them so. */
+bool looks_like_a_tracer(const struct acpi_node *node)
+{
+	const struct part *part = part_with(node->ids);
+
+	return part && part->kind == KIND_TRACER && !starts_with(node->name, "CTI");
+}
+
+/* One that no driver has taken counts only in a CPU that has no other. */
 static bool may_be_tracer(const struct acpi_node *node, const cpu_set_t *traced)
 {
-	return node->cpu >= 0 && !CPU_ISSET(node->cpu, traced) && !starts_with(node->name, "CTI");
+	return looks_like_a_tracer(node) && node->cpu >= 0 && !CPU_ISSET(node->cpu, traced);
 }
 
 static void add_node(const struct acpi_node *node, enum kind kind)

@@ -126,6 +126,9 @@ bool is_ete(const struct component *component);
 bool has_no_id(const struct component *component);
 const char *deferral_of(const struct component *component);
 
+/* graph-acpi.c */
+bool looks_like_a_tracer(const struct acpi_node *node);
+
 /* route.c */
 struct route route_find(const struct component *from, const struct component *to, bool connected);
 struct component *route_component(const struct route *route, size_t n);

@@ -26,9 +26,8 @@
 #define SETTLE_US	20000
 
 #define FLAG_RAW	PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW
-/* perf assumes the trace IDs of the first CPUs. */
-#define ASSUMED_IDS	48
-#define ASSUMED_ID(cpu)	(0x10 + 2 * (cpu))
+/* As perf assumes. */
+#define TRACE_ID(cpu)	(0x10 + 2 * ((cpu) % 48))
 
 struct record {
 	struct perf_event_header header;
@@ -105,13 +104,6 @@ static int open_event(struct trial *trial, int cpu, enum context context)
 	return syscall(SYS_perf_event_open, &attr, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static uint8_t unannounced_id(const struct component *tracer)
-{
-	if (tracer->cpu < ASSUMED_IDS)
-		return ASSUMED_ID(tracer->cpu);
-	return read_number(DEVICES "/%s/mgmt/trctraceid", tracer->name);
-}
-
 /* Nothing is marked as read, so neither ring wraps. */
 static void decode_records(struct trial *trial, const struct workload *workload,
 			   const struct perf_event_mmap_page *page, const uint8_t *aux)
@@ -120,7 +112,7 @@ static void decode_records(struct trial *trial, const struct workload *workload,
 	struct decoder *decoder = NULL;
 	const struct record *record;
 
-	trial->trace_id = unannounced_id(route_component(&trial->route, 0));
+	trial->trace_id = TRACE_ID(route_component(&trial->route, 0)->cpu);
 	for (uint64_t at = 0; at < head; at += record->header.size) {
 		record = (const void *)page + page->data_offset + at;
 		if (record->header.type == PERF_RECORD_AUX_OUTPUT_HW_ID)

@@ -21,7 +21,7 @@ enum context { CONTEXT_NONE, CONTEXT_EL1, CONTEXT_EL2 };
  * @stage: the one that failed, or STAGE_DONE
  * @error: its errno
  * @context: which register the tracer was to report
- * @trace_id: what the driver announced, or else what perf takes it to be
+ * @trace_id: what the driver announced, or else what perf assumes
  * @bytes: of trace
  * @gap: the driver flagged a loss
  * @expected: instructions that the workload executed

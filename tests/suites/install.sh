@@ -160,19 +160,29 @@ host_real_trees() {
 	holds 'suited > 10' 'others > 0'
 }
 
+# make_debian_exports SUITE: only the stable suite's package list has sources, so this makes its own.
 make_debian_exports() {
-	fetch source --download-only --diff-only linux
+	mkdir -p lists/partial archives/partial none
+	touch status
+	sed -n "/^deb-src/s/ $stable / $1 /p" "$index/sources.list" >sources.list
+	sed "s|$index|$PWD|" "$index/apt.conf" >apt.conf
+	APT_CONFIG=$PWD/apt.conf apt-get --error-on=any update
+	APT_CONFIG=$PWD/apt.conf apt-get source --download-only --diff-only linux
+	rm -r lists
 	tar -xOf linux_*.debian.tar.xz --wildcards 'debian/patches/*' |
 		awk -F '[()]' '/^[-+]EXPORT_SYMBOL/ { n[$2] += /^\+/ ? 1 : -1 } END { for (s in n) if (n[s] > 0) print s }' >symbols
 }
 
 # Debian's patches export symbols that other kernels do not, and every kernel of the board is Debian's.
-tags_links_against_an_upstream_kernel=(quick)
+variants_links_against_an_upstream_kernel=(6.12 6.1 latest armmp)
+tags_links_against_an_upstream_kernel=(quick:6.12)
 host_links_against_an_upstream_kernel() {
 	local exports
 
+	select_kernel "$1"
 	need_module
-	exports=$(cached debian-exports "the list of Debian's own exports" "$index_id" make_debian_exports)/symbols
+	exports=$(cached debian-exports "the list of Debian's own exports" "$index_id" \
+		make_debian_exports "$kernel_suite")/symbols
 	grep -qx task_work_add "$exports"
 	"${cross}nm" -u --just-symbols "$module" >imports
 	grep -qx perf_aux_output_begin imports

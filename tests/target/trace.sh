@@ -41,6 +41,23 @@ traced_cpus() {
 	done
 }
 
+# Trace IDs repeat from this CPU on, and a recording with --per-thread can have each only once.
+TRACE_IDS=111
+
+has_repeated_ids() {
+	[[ -e $cpus/cpu$TRACE_IDS ]]
+}
+
+# Print those of the traced CPUs that one recording with --per-thread can visit.
+per_thread_cpus() {
+	traced_cpus | awk -v ids=$TRACE_IDS '$1 < ids || NR == 1'
+}
+
+# Keep the case to those CPUs, if there are others.
+avoid_repeated_ids() {
+	! has_repeated_ids || taskset -pc "$(per_thread_cpus | paste -sd ,)" $BASHPID
+}
+
 # Print the name of the sink $1 and of each component whose trace can get there.
 upstream_of() (
 	local level=("$1") name links

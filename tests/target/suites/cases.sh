@@ -43,11 +43,17 @@ case_sink() {
 	mapfile -t from < <(cpus_reaching "$1")
 	((${#from[@]})) || skip 'no tracer has a path to it'
 	taskset -pc "${from[0]}" $BASHPID
+	if has_repeated_ids; then
+		# The CPUs that the task starts with are those that get the IDs.
+		from=("${from[@]:0:TRACE_IDS}")
+		taskset -pc "$(IFS=,; echo "${from[*]}")" $BASHPID
+	fi
 	visit "$(IFS=,; echo "${from[*]}")" $((2 * ${#from[@]})) 200 -e "cs_etm/@$1/u" --per-thread
 	note "from CPUs ${from[*]}"
 }
 
 case_per_thread() {
+	avoid_repeated_ids
 	gapless record perf -e cs_etm//u --per-thread loop $((500 * scale))
 	has_calls perf step $((500 * scale))
 }
@@ -146,7 +152,7 @@ case_two_at_once() {
 case_displaced() {
 	local cpu before
 
-	cpu=$(traced_cpus | tail -n 1)
+	cpu=$(per_thread_cpus | tail -n 1)
 	taskset -pc "$(traced_cpus | sed -n 1p)" $BASHPID
 	before=$(awk 'END { print $1 + 0 }' $reasons)
 	open_gate
@@ -262,7 +268,7 @@ case_snapshot() {
 	aux=$(aux_size $((1024 * scale + 16384)))
 	taskset -pc "$(traced_cpus | sed -n 1p)" $BASHPID
 	record perf -e cs_etm//u --per-thread -Se -m ",${aux}B" \
-		taskset -c "$(traced_cpus | tail -n 1)" loop $((8 * aux))
+		taskset -c "$(per_thread_cpus | tail -n 1)" loop $((8 * aux))
 	found=$(returns perf step)
 	holds "$found > 0" "$found < 8 * $aux"
 	has_calls perf spin 1
@@ -272,8 +278,9 @@ case_filter() {
 	local calls=$((500 * scale)) found others
 
 	(($(<"$pmu/caps/address_comparators"))) || skip 'a tracer has no address comparators'
+	avoid_repeated_ids
 	gapless record perf -e cs_etm//u --filter "filter step @ $here/workloads/loop" --per-thread \
-		taskset -c "$(traced_cpus | tail -n 1)" loop $calls
+		taskset -c "$(per_thread_cpus | tail -n 1)" loop $calls
 	# perf does not show the branch that ends a trace, which can be the last return.
 	found=$(returns perf step)
 	((found == calls || found == calls - 1)) || fail "perf finds $found calls of step, not $calls"
@@ -294,7 +301,7 @@ case_kernel() {
 case_kernel_addresses() {
 	local cpu with_filter=()
 
-	for cpu in $(traced_cpus); do
+	for cpu in $(per_thread_cpus); do
 		! grep -qsx 1 "$pmu/cpu$cpu/ts_source" || with_filter+=("$cpu")
 	done
 	((${#with_filter[@]})) || skip 'no CPU has FEAT_TRF'
