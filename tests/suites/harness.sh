@@ -227,8 +227,9 @@ host_unclean_machine() {
 	contains "$(<printed)" 'not ok 2 board/inner/two # its machine could not be built' '0 passed, 2 failed'
 }
 
-# The first four only measure, for the benchmark. debian downloads a whole system, and recipes needs the newest kernel.
-NOT_IN_CI=(demux opening programs slice volume debian recipes)
+# The first five only measure, for the benchmark. debian downloads a whole system, recipes needs the newest kernel,
+# and the last two need over a hundred CPUs.
+NOT_IN_CI=(demux opening programs slice volume debian recipes server trace-ids)
 
 # lacking LISTING: print the suites, the boards of dts/ and the cases with a tag of the quick tier that it lacks.
 lacking() {

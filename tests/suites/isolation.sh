@@ -4,14 +4,7 @@
 #
 # Each program's trace is full of a byte of its own, and so is free memory.
 
-ONE=0x6a TWO=0x4c EARLIER=0x3e FREE=0x5e
-
-# dump USER BYTE CPU SINK
-dump() {
-	setpriv --reuid="$1" --regid="$1" --clear-groups events dump aux_size=$((1 << 20)) \
-		"config2=$(<"$pmu/sinks/$4")" "file=$spool/$2.data" \
-		-- taskset -c "$3" "${gated[@]}" mark $(($2)) 50000 >"$2.head"
-}
+. "${BASH_SOURCE[0]%/*}/../lib/marks.sh"
 
 leave_stale_bytes() {
 	open_gate
@@ -22,24 +15,6 @@ leave_stale_bytes() {
 	await 2
 	head -c 300M /dev/zero | tr '\0' "\\$(printf %o $FREE)" >"$spool/filler"
 	rm "$spool"/{filler,*.data}
-}
-
-# marks FILE BYTE: print how often the byte comes three times running.
-marks() {
-	perl -0777 -ne "print scalar(() = /\\x{${2#0x}}{3}/g)" "$1"
-}
-
-# is_private BYTE [LEAST]: its file has so many of its own marks, and none of the others.
-is_private() {
-	local byte
-
-	for byte in $ONE $TWO $EARLIER $FREE; do
-		if [[ $byte == "$1" ]]; then
-			holds "$(marks "$1.data" "$byte") > ${2-35000}"
-		else
-			same "$(marks "$1.data" "$byte")" 0
-		fi
-	done
 }
 
 variants_two_users=({tmc_etr0,tmc_etf0}:{1,2})
