@@ -4,8 +4,6 @@
  * device that has vboard,smmu-stream or vboard,address-bits.
  */
 
-#include <string.h>
-
 #include "graft.h"
 
 #define STREAMS		4
@@ -88,6 +86,15 @@ static void put_smmu(GByteArray *out)
 	put_node(out, SMMU_V1_V2, body, false);
 }
 
+/* Linux compares it as a string with a path whose every name has four characters. */
+static void put_padded_path(GByteArray *out, const struct node *node)
+{
+	if (node->parent != root)
+		put_padded_path(out, node->parent);
+	put(out, node->parent == root ? '\\' : '.', 1);
+	put_bytes(out, node->name, 4);
+}
+
 static void put_named_component(GByteArray *out, const struct node *part)
 {
 	g_autoptr(GByteArray) body = g_byte_array_new();
@@ -97,7 +104,7 @@ static void put_named_component(GByteArray *out, const struct node *part)
 	put(body, coherent, 7);
 	put(body, coherent ? COHERENT_PATH | CACHEABLE : 0, 1);
 	put(body, integer_property(part, "vboard,address-bits", USUAL_BITS), 1);
-	put_bytes(body, part->path, strlen(part->path));
+	put_padded_path(body, part);
 	put(body, 0, 4 - body->len % 4);
 	if (smmu_stream(part) >= 0) {
 		put(body, 0, 8);	/* no range of input IDs */
