@@ -99,6 +99,22 @@ guest_fifo_pushes_back_until_it_is_freed() {
 	disable_tmc $flat
 }
 
+tags_interrupt_follows_full=(quick)
+guest_interrupt_follows_full() {
+	program_etr $flat $ram 0x1000
+	put $flat $BUFWM '0x800 / 4'
+	start_tmc $flat $FIFO_2
+	same "$(state $flat interrupt)" 0
+	send_trace
+	same "$(state $flat interrupt)" 1
+	stop_tmc $flat
+	put $flat $RURP 0xc00
+	contains "$(polls 12 $flat $STS $READY)" $READY
+	put $flat $RURP 0x400
+	same "$(polls 1 $flat $STS $FULL) $(state $flat interrupt)" '0 0'
+	disable_tmc $flat
+}
+
 guest_stall_on_stop() {
 	local before
 

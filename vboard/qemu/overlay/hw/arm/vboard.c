@@ -282,6 +282,12 @@ static void create_devices(VBoardState *s, const void *fdt)
     if (trbe >= 0) {
         create_trace_buffers(s, trace, fdt, trbe);
     }
+    FOR_EACH_COMPATIBLE(node, fdt, "arm,coresight-tmc") {
+        if (fdt_getprop(fdt, node, "interrupts", NULL)) {
+            coresight_connect_interrupt(trace, node,
+                                        interrupt_of(s, fdt, node));
+        }
+    }
     FOR_EACH_COMPATIBLE(node, fdt, "vboard,control") {
         coresight_create_control(trace, coresight_fdt_address(fdt, node, 0));
     }

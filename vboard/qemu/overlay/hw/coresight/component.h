@@ -79,7 +79,7 @@ struct CSSystem {
     unsigned settle;            /* accesses for which a status bit lags */
     unsigned bandwidth;         /* of a tracer: bytes in 1000 cycles, or 0 */
     bool funnel_stall;          /* a closed port stalls; else it discards */
-    unsigned irq_latency;       /* of a trace buffer, in nanoseconds */
+    unsigned irq_latency;       /* of a TRBE or an ETR, in nanoseconds */
     bool stalled;               /* some component waits for room */
     uint64_t transfers;
     uint32_t domains_off;       /* masks of SCMI IDs */

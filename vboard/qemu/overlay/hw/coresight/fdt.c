@@ -248,6 +248,17 @@ void coresight_create_trbe(CSSystem *system, Object *parent, const void *fdt,
     }
 }
 
+void coresight_connect_interrupt(CSSystem *system, int node, qemu_irq irq)
+{
+    for (unsigned i = 0; i < system->components->len; i++) {
+        CSComponent *c = g_ptr_array_index(system->components, i);
+
+        if (c->node == node && sysbus_has_irq(SYS_BUS_DEVICE(c), 0)) {
+            sysbus_connect_irq(SYS_BUS_DEVICE(c), 0, irq);
+        }
+    }
+}
+
 static void create_components(CSSystem *system, Object *parent, const void *fdt,
                               int bus)
 {

@@ -34,6 +34,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'supply.c',
   'tmc.c',
   'tmc-data.c',
+  'tmc-interrupt.c',
   'tmc-setup.c',
   'tpiu.c',
   'tracer.c',

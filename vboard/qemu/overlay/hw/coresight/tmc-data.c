@@ -289,6 +289,7 @@ void tmc_accept(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
         cs_formatter_put(&s->formatter, id, data, len);
     }
     s->peak = MAX(s->peak, tmc_data_level(s));
+    tmc_update_interrupt(s);
     tmc_retry(c);
 }
 

@@ -296,6 +296,7 @@ void tmc_reset(CSComponent *c)
     s->scatter_gather = s->stall_on_stop = false;
     s->pscr = c->soc600 ? PSCOUNT_RESET : 0;
     s->wrapped = c->soc600;     /* unknown, so the worse value */
+    tmc_update_interrupt(s);
 }
 
 static void configure_etr(CSTmc *s, const void *fdt, int node)
@@ -310,6 +311,7 @@ static void configure_etr(CSTmc *s, const void *fdt, int node)
         c->devid = FIELD_DP32(c->devid, DEVID, AW_VALID, 1);
         c->devid = FIELD_DP32(c->devid, DEVID, AW, 32 + HIGH_ADDRESS_BITS);
         c->devid = FIELD_DP32(c->devid, DEVID, MODES, 1);
+        tmc_add_interrupt(s);
     }
     c->authstatus = 0x23;       /* Non-secure bus accesses only */
     c->possible_faults |= BIT(CS_FAULT_FORBIDDEN) | BIT(CS_FAULT_BUS_ERROR);

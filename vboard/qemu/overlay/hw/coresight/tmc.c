@@ -67,7 +67,7 @@ static void enable(CSTmc *s)
     tmc_data_start(s);
 }
 
-static bool is_full(CSTmc *s)
+bool tmc_is_full(CSTmc *s)
 {
     uint64_t watermark = s->scatter_gather ? 0 : (uint64_t)s->bufwm * 4;
 
@@ -87,7 +87,7 @@ static void write_ctl(CSTmc *s, bool on)
         cs_violation(c, "disabled with a memory word read only in part");
     }
     if (!on && c->soc600) {
-        s->wrapped = is_full(s);
+        s->wrapped = tmc_is_full(s);
     }
     if (on && s->state == TMC_DISABLED) {
         enable(s);
@@ -132,7 +132,7 @@ static void write_ffcr(CSTmc *s, uint32_t value)
     s->ffcr = value & FFCR_WRITABLE;
 }
 
-static void tmc_tick(CSComponent *c)
+static void advance_state(CSComponent *c)
 {
     CSTmc *s = tmc(c);
 
@@ -158,11 +158,17 @@ static void tmc_tick(CSComponent *c)
     }
 }
 
+static void tmc_tick(CSComponent *c)
+{
+    advance_state(c);
+    tmc_update_interrupt(tmc(c));
+}
+
 static uint32_t read_sts(CSTmc *s)
 {
     uint32_t sts = 0;
 
-    sts = FIELD_DP32(sts, STS, FULL, is_full(s));
+    sts = FIELD_DP32(sts, STS, FULL, tmc_is_full(s));
     sts = FIELD_DP32(sts, STS, TMCREADY, ready(s) &&
                      !cs_has_fault(&s->parent_obj, CS_FAULT_STUCK_READY));
     sts = FIELD_DP32(sts, STS, FTEMPTY, ready(s));
@@ -336,6 +342,10 @@ static void tmc_describe(CSComponent *c, GString *out)
               capture_enabled(s) ? tmc_data_level(s) : 0);
     if (s->kind == TMC_ETR) {
         cs_report(c, out, "scatter-gather", "%d", s->scatter_gather);
+    }
+    if (s->latency) {
+        cs_report(c, out, "interrupt", "%d", s->irq_level);
+        cs_report(c, out, "interrupts", "%" PRIu64, s->interrupts);
     }
 }
 

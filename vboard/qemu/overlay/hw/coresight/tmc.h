@@ -119,6 +119,13 @@ struct CSTmc {
     uint8_t pending[TMC_WRITE_BUFFER];
     unsigned pending_len;
 
+    /* A SoC-600 ETR's buffer interrupt. Any other TMC has no @latency. */
+    qemu_irq irq;
+    QEMUTimer *latency;
+    bool irq_level;
+    bool irq_rising;            /* the latency is running */
+    uint64_t interrupts;
+
     /* Hardware FIFO mode: bursts, each behind its ID and length */
     Fifo8 fifo;
     uint8_t burst_id;
@@ -142,6 +149,15 @@ static inline uint64_t tmc_base(CSTmc *s)
 {
     return s->kind == TMC_ETR ? s->dba : 0;
 }
+
+/* Return STS.Full. */
+bool tmc_is_full(CSTmc *s);
+
+/* Give @s a buffer interrupt. Needs the BQL. */
+void tmc_add_interrupt(CSTmc *s);
+
+/* Make that interrupt follow STS.Full, which may have changed. */
+void tmc_update_interrupt(CSTmc *s);
 
 /* Begin a capture with the programmed settings. */
 void tmc_data_start(CSTmc *s);

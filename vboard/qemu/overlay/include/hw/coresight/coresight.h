@@ -28,6 +28,9 @@ CSSystem *coresight_create(Object *parent, const void *fdt,
 void coresight_create_trbe(CSSystem *system, Object *parent, const void *fdt,
                            int cpu, qemu_irq irq);
 
+/* Connect the interrupt of @node's component, if it has one. Needs the BQL. */
+void coresight_connect_interrupt(CSSystem *system, int node, qemu_irq irq);
+
 /* Map the device that vboard-ctl talks to at @base. Needs the BQL. */
 void coresight_create_control(CSSystem *system, hwaddr base);
 
