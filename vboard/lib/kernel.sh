@@ -4,7 +4,7 @@
 # The kernels. Each has Image, release, build/ and lib/modules/ in its directory.
 
 linux_source=linux-source-6.12
-kernel_names='6.1, 6.12, 6.12-rt, 6.12-16k, latest, debug, gcov and plain,
+kernel_names='6.1, 6.12, 6.12-rt, 6.12-16k, latest, debug, gcov, plain and 64k,
 and for 32-bit boards armmp, armmp-lpae, armmp-6.1 and armmp-debug'
 
 # select_kernel NAME: choose the kernel for need_kernel, and for all that depends on it. Sets Debian's
@@ -13,7 +13,7 @@ select_kernel() {
 	case $1 in
 	6.1 | armmp-6.1) kernel_suite=bookworm ;;
 	latest) kernel_suite=$stable-backports ;;
-	6.12 | 6.12-rt | 6.12-16k | debug | gcov | plain | armmp | armmp-lpae | armmp-debug) kernel_suite=$stable ;;
+	6.12 | 6.12-rt | 6.12-16k | debug | gcov | plain | 64k | armmp | armmp-lpae | armmp-debug) kernel_suite=$stable ;;
 	*) die "unknown kernel '$1': there are ${kernel_names/$'\n'/ }" ;;
 	esac
 	kernel_name=$1
@@ -137,7 +137,7 @@ need_kernel() {
 	6.12-16k) set -- "$tools" make_debian_kernel linux-image-arm64-16k ;;
 	armmp | armmp-6.1) set -- "$tools" make_armmp_kernel linux-image-armmp ;;
 	armmp-lpae) set -- "$tools" make_armmp_kernel linux-image-armmp-lpae ;;
-	*debug | gcov | plain)
+	*debug | gcov | plain | 64k)
 		host_packages bc bison flex
 		set -- "$tools $(debug_options)" make_debug_kernel
 		;;
