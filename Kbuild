@@ -16,7 +16,7 @@ cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o 
 	etm4-walk.o source.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
-	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-probe.o tmc-sg.o tpiu.o)
+	tmc-etr.o tmc-etr400.o tmc-etr600.o tmc-irq.o tmc-probe.o tmc-sg.o tpiu.o)
 cs_etm-y += $(addprefix trace/, buffer.o client.o cpu.o cpu-pm.o drain.o due.o idle.o \
 	look.o pool.o quiesce.o rate.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
@@ -27,7 +27,8 @@ cs_etm-y += $(addprefix lib/, demux.o formatter.o options.o ring.o snapshot.o)
 cs_etm-$(CONFIG_ARM) += sources/etm3.o sources/etm3-config.o sources/etm3-probe.o \
 	sources/etm3-scan.o sources/etm3-setup.o
 cs_etm-$(CONFIG_ARM64) += sinks/trbe.o sinks/trbe-probe.o device/sysreg.o
-cs_etm-$(if $(CONFIG_ARM64),$(CONFIG_ACPI)) += firmware/acpi.o firmware/acpi-links.o
+cs_etm-$(if $(CONFIG_ARM64),$(CONFIG_ACPI)) += firmware/acpi.o firmware/acpi-links.o \
+	firmware/acpi-names.o
 cs_etm-$(CONFIG_TRACEPOINTS) += trace/probe.o trace/tracepoints.o
 
 # perf tells its users to search the kernel's log for "perf".

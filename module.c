@@ -106,8 +106,8 @@ static int cs_cpu_offline(unsigned int cpu)
 static void cs_forget_firmware(void)
 {
 	cs_acpi_remove_devices();
-	cs_acpi_exit();
 	cs_graph_free();
+	cs_acpi_exit();
 }
 
 static int __init cs_init(void)

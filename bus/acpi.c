@@ -21,7 +21,7 @@ bool cs_acpi_is_for_driver(const struct device *dev)
 static bool cs_acpi_has_platform_device(const struct cs_node *node)
 {
 #ifdef CONFIG_ACPI
-	struct device *dev = acpi_get_first_physical_node(to_acpi_device_node(node->fwnode));
+	struct device *dev = acpi_get_first_physical_node(to_acpi_device_node(node->acpi_fwnode));
 
 	return dev && dev_is_platform(dev);
 #else
@@ -57,7 +57,7 @@ int cs_acpi_add_devices(void)
 			break;
 		if (node->has_sysregs && !cs_acpi_has_platform_device(node))
 			err = cs_acpi_add_device(node, CS_SYSREG_DRIVER, PLATFORM_DEVID_AUTO,
-						 node->fwnode);
+						 node->acpi_fwnode);
 		else if (node->is_percpu && !has_trbes)
 			err = cs_acpi_add_device(node, CS_TRBE_DRIVER, PLATFORM_DEVID_NONE, NULL);
 		has_trbes |= node->is_percpu;

@@ -89,6 +89,7 @@ static int cs_amba_probe(struct amba_device *adev, const struct amba_id *id)
 		.res = &adev->res,
 		.periphid = adev->periphid,
 		.cid = adev->cid,
+		.irq = adev->irq[0],
 	});
 }
 
@@ -107,13 +108,15 @@ static int cs_acpi_probe(struct platform_device *pdev)
 		.dev = dev,
 		.node = cs_graph_find_node(dev_fwnode(dev)),
 		.res = platform_get_resource(pdev, IORESOURCE_MEM, 0),
+		.irq = platform_get_irq_optional(pdev, 0),
 	};
 	int err;
 
 	if (!cs_acpi_is_for_driver(dev) || block.node->has_sysregs)
 		return -ENODEV;
 	if (!block.res) {
-		pr_err("%pfw: ignored, because its _CRS gives it no registers\n", dev_fwnode(dev));
+		pr_err("%pfw: ignored, because its _CRS gives it no registers\n",
+		       block.node->fwnode);
 		return -ENODEV;
 	}
 	pm_runtime_set_active(dev);

@@ -28,6 +28,7 @@ struct cs_block {
 	struct device *dev;
 	struct cs_node *node;	/* NULL if the firmware does not call it a trace component */
 	struct resource *res;
+	int irq;		/* its first interrupt, if that is positive */
 	u32 periphid, cid;	/* each is 0 unless the bus knows it */
 };
 

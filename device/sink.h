@@ -128,8 +128,8 @@ struct cs_sink {
 	bool watermark_works;	/* the watermark has caused an interrupt at some time */
 
 	/*
-	 * For a per-CPU sink's interrupt, with no lock held; NULL until the sink is first used.
-	 * Has the open record serviced, and returns whether there is one.
+	 * For the sink's interrupt, with no lock held; NULL until the sink is first used.
+	 * Has an open record serviced, and returns whether there is one.
 	 */
 	bool (*notify)(struct cs_sink *sink);
 

@@ -170,8 +170,8 @@ int cs_acpi_read_links(struct cs_node *node)
 	acpi_status status;
 	int err = 0;
 
-	status = acpi_evaluate_object_typed(ACPI_HANDLE_FWNODE(node->fwnode), "_DSD", NULL, &buffer,
-					    ACPI_TYPE_PACKAGE);
+	status = acpi_evaluate_object_typed(ACPI_HANDLE_FWNODE(node->acpi_fwnode), "_DSD", NULL,
+					    &buffer, ACPI_TYPE_PACKAGE);
 	if (status == AE_NO_MEMORY)
 		return -ENOMEM;
 	if (ACPI_FAILURE(status))
@@ -191,7 +191,7 @@ enum cs_fit { FIT_EXACT, FIT_OTHER_PORT, FIT_OTHER_DEVICE, FIT_SAME_DIRECTION, F
 
 static enum cs_fit cs_link_fit(const struct cs_link *near, const struct cs_link *far)
 {
-	bool points_back = far->far == near->endpoint.node->fwnode;
+	bool points_back = far->far == near->endpoint.node->acpi_fwnode;
 
 	if (far->endpoint.is_input == near->endpoint.is_input)
 		return points_back ? FIT_SAME_DIRECTION : FIT_NONE;

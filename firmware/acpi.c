@@ -28,7 +28,7 @@ static bool cs_acpi_is_available(struct acpi_device *adev)
 	return available;
 }
 
-static void cs_acpi_read_cpu(struct cs_node *node, struct acpi_device *adev)
+static int cs_acpi_read_cpu(struct cs_node *node, struct acpi_device *adev)
 {
 	unsigned long long uid;
 	int cpu;
@@ -37,34 +37,37 @@ static void cs_acpi_read_cpu(struct cs_node *node, struct acpi_device *adev)
 	while (adev && strcmp(acpi_device_hid(adev), ACPI_PROCESSOR_DEVICE_HID))
 		adev = acpi_dev_parent(adev);
 	if (!adev)
-		return;
-	node->cpu_fwnode = acpi_fwnode_handle(adev);
+		return 0;
+	node->cpu_fwnode = cs_acpi_name(adev);
+	if (!node->cpu_fwnode)
+		return -ENOMEM;
 	if (ACPI_FAILURE(acpi_evaluate_integer(adev->handle, METHOD_NAME__UID, NULL, &uid)))
-		return;
+		return 0;
 	for_each_possible_cpu(cpu) {
 		if (acpi_cpu_get_madt_gicc(cpu)->uid == uid) {
 			node->cpu = cpu;
 			node->mpidr = acpi_cpu_get_madt_gicc(cpu)->arm_mpidr;
-			return;
+			break;
 		}
 	}
+	return 0;
 }
 
 static int cs_acpi_add_node(struct device *dev, void *unused)
 {
 	struct acpi_device *adev = to_acpi_device(dev);
 	const char *id = cs_acpi_find_id(adev);
+	struct fwnode_handle *name;
 	struct cs_node *node;
 
 	if (!id)
 		return 0;
-	node = cs_node_create(acpi_fwnode_handle(adev), cs_acpi_is_available(adev));
-	if (!node)
+	name = cs_acpi_name(adev);
+	node = name ? cs_node_create(name, cs_acpi_is_available(adev)) : NULL;
+	if (!node || cs_acpi_read_cpu(node, adev))
 		return -ENOMEM;
-	/* The ID is the device's memory, and its fwnode counts no references. */
-	acpi_dev_get(adev);
+	node->acpi_fwnode = acpi_fwnode_handle(adev);
 	node->acpi_id = id;
-	cs_acpi_read_cpu(node, adev);
 	node->is_helper = cs_node_has_id(node, CS_ACPI_CATU);
 	node->is_trace_port = node->enabled && cs_node_has_id(node, CS_ACPI_TPIU);
 	node->is_sink = node->enabled &&
@@ -78,7 +81,7 @@ static bool cs_acpi_has_registers(const struct cs_node *node)
 	bool found = false;
 	LIST_HEAD(list);
 
-	acpi_dev_get_resources(to_acpi_device_node(node->fwnode), &list, NULL, NULL);
+	acpi_dev_get_resources(to_acpi_device_node(node->acpi_fwnode), &list, NULL, NULL);
 	resource_list_for_each_entry(entry, &list)
 		found |= resource_type(entry->res) == IORESOURCE_MEM;
 	acpi_dev_free_resource_list(&list);
@@ -155,16 +158,6 @@ int cs_acpi_read_graph(void)
 			err = cs_acpi_add_source(node, madt);
 	acpi_put_table(madt);
 	return err;
-}
-
-/* Let go of the ACPI devices, also after an error. Called just before the graph is freed. */
-void cs_acpi_exit(void)
-{
-	struct cs_node *node;
-
-	for_each_cs_node(node)
-		if (node->acpi_id)
-			acpi_dev_put(to_acpi_device_node(node->fwnode));
 }
 
 /*

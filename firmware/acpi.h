@@ -26,12 +26,15 @@ static inline bool cs_node_has_id(const struct cs_node *node, const char *id)
 #if defined(CONFIG_ACPI) && defined(CONFIG_ARM64)
 /* acpi.c */
 int cs_acpi_read_graph(void);
-void cs_acpi_exit(void);
 bool cs_acpi_idle_skips_notifiers(unsigned int state);
 
 /* acpi-links.c */
 int cs_acpi_read_links(struct cs_node *node);
 int cs_acpi_pair_links(void);
+
+/* acpi-names.c */
+struct fwnode_handle *cs_acpi_name(struct acpi_device *adev);
+void cs_acpi_exit(void);
 #else
 static inline int cs_acpi_read_graph(void) { return 0; }
 static inline void cs_acpi_exit(void) {}

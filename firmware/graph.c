@@ -18,7 +18,7 @@ struct cs_node *cs_graph_find_node(const struct fwnode_handle *fwnode)
 	struct cs_node *node;
 
 	for_each_cs_node(node)
-		if (node->fwnode == fwnode)
+		if (fwnode && (node->fwnode == fwnode || node->acpi_fwnode == fwnode))
 			break;
 	return node;
 }

@@ -48,6 +48,7 @@ struct cs_node {
 	bool is_trace_port;		/* a TPIU */
 
 	/* Set by the reader of ACPI only: */
+	struct fwnode_handle *acpi_fwnode;	/* the device's; @fwnode only names it */
 	const char *acpi_id;		/* the one that says what the component is */
 	bool has_sysregs;		/* a source that is driven through system registers */
 	int irq;			/* a TRBE's interrupt, or an error */

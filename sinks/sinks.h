@@ -21,10 +21,11 @@ static inline const struct cs_fault *cs_disclaim_not_ready(struct cs_device *csd
 /* Have @dev do DMA with so many address @bits, or say why it cannot. Called at probe. */
 static inline int cs_set_dma_bits(struct device *dev, unsigned int bits)
 {
+	const struct cs_node *node = cs_graph_find_node(dev_fwnode(dev));
 	int err;
 
-	if (device_get_dma_attr(dev) == DEV_DMA_NOT_SUPPORTED) {
-		pr_err("%pfw: missing _CCA: without it, the kernel allows no DMA\n", dev_fwnode(dev));
+	if (node && device_get_dma_attr(dev) == DEV_DMA_NOT_SUPPORTED) {
+		pr_err("%pfw: missing _CCA: without it, the kernel allows no DMA\n", node->fwnode);
 		return -ENODEV;
 	}
 	err = dma_set_mask_and_coherent(dev, DMA_BIT_MASK(bits));

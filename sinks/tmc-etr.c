@@ -122,6 +122,8 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 	cs_update(csdev, TMC_DBALO, &etr->dbalo, lower_32_bits(buf->base));
 	cs_update(csdev, TMC_DBAHI, &etr->dbahi, high);
 	if (etr->tmc.is_soc600) {
+		cs_update(csdev, TMC_BUFWM, &etr->bufwm,
+			  etr->irq && mode == TMC_MODE_SWF2 ? size / 2 / TMC_WORD : 0);
 		if (etr->pointers_high != high) {
 			cs_writel(csdev, TMC_RRPHI, high);
 			cs_writel(csdev, TMC_RWPHI, high);
@@ -130,6 +132,7 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 	}
 	tmc_enable(&etr->tmc, mode, lower_32_bits(buf->base));
 	cs_read_back(csdev, TMC_CTL);
+	etr_unmask(etr);
 	return 0;
 }
 
@@ -233,7 +236,8 @@ const struct cs_fault *etr_claim(struct cs_device *csdev)
 	}
 	WRITE_ONCE(csdev->sink->is_forbidden, false);
 
-	/* None of the registers can hold this value, so each is written before it is used. */
+	etr->bufwm = 0;
+	/* None of the other registers can hold this value, so each is written before it is used. */
 	etr->axictl = U32_MAX;
 	etr->rsz = U32_MAX;
 	etr->dbalo = U32_MAX;

@@ -10,7 +10,7 @@ struct etr {
 	struct tmc tmc;
 	bool has_sg;			/* scatter-gather works on this ETR's bus */
 	u32 burst;			/* bus transfers in a burst, less one */
-	u32 axictl, rsz, dbalo, dbahi;	/* shadows */
+	u32 axictl, rsz, dbalo, dbahi, bufwm;	/* shadows */
 	u32 pointers_high;		/* SoC-600: the shadow of RRPHI and RWPHI */
 
 	/* Each is kept beyond its use for as long as the ETR may still be writing there. */
@@ -24,6 +24,9 @@ struct etr {
 	size_t flushed_bytes;
 	bool landing;			/* the second flush of a pair is under way */
 	size_t unreleased;		/* consumed bytes of which RURP has not told the ETR */
+	int irq;			/* or 0 */
+	bool is_masked;			/* @irq is, and nothing is under way to unmask it */
+	struct irq_work unmask_work;
 
 	/* SoC-400 only: */
 	unsigned int passes, failures;	/* of the test of its flush; the passes are in a row */
@@ -108,6 +111,19 @@ static __always_inline void etr_consume(struct etr *etr, size_t size)
 				   DMA_FROM_DEVICE);
 	etr->read += size;
 }
+
+/* The ETR has been given room, so it may interrupt again. */
+static inline void etr_unmask(struct etr *etr)
+{
+	/* Pairs with etr_interrupt(). */
+	if (likely(!etr->irq || !smp_load_acquire(&etr->is_masked)))
+		return;
+	WRITE_ONCE(etr->is_masked, false);
+	irq_work_queue(&etr->unmask_work);
+}
+
+/* tmc-irq.c */
+int etr_request_irq(struct etr *etr, struct device *dev, int irq);
 
 /* tmc-etr.c */
 struct tmc *etr_create(struct device *dev, void __iomem *base, u32 devid,

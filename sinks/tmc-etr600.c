@@ -116,6 +116,7 @@ static void etr600_consume(struct cs_sink *sink, size_t size)
 	mb();
 	cs_writel(&sink->csdev, TMC_RURP, etr->unreleased);
 	etr->unreleased = 0;
+	etr_unmask(etr);
 }
 
 static const struct attribute_group *etr600_groups[] = { &tmc_mgmt_group, NULL };

@@ -59,6 +59,11 @@ static int tmc_probe(const struct cs_block *block)
 	if (IS_ERR(tmc))
 		return PTR_ERR(tmc);
 
+	if (config == TMC_CONFIG_ETR && is_soc600 && block->irq > 0)
+		err = etr_request_irq(to_etr(&tmc->sink), block->dev, block->irq);
+	if (err)
+		return err;
+
 	tmc->is_soc600 = is_soc600;
 	tmc->word = clamp(1U << FIELD_GET(TMC_DEVID_MEMWIDTH, devid), CS_FRAME_SIZE, CS_MAX_WORD);
 	tmc->sink.csdev.parent = block->dev;

@@ -228,13 +228,22 @@ void cs_client_end(struct cs_sink_client *client, int source_err)
 		cs_formatter_close(&client->fmt);
 }
 
-/* cs_sink::notify */
+/* cs_sink::notify. The record of any client will do, since its end drains the sink. */
 bool cs_sink_notify(struct cs_sink *sink)
 {
-	struct cs_sink_client *client = sink->direct_client ?: cs_sink_client_at(sink, 0);
+	struct cs_sink_client *client;
+	int cpu;
 
 	lockdep_assert_irqs_disabled();
-	if (client)
+	raw_spin_lock(&sink->csdev.lock);
+	client = sink->direct_client ?: cs_sink_client_at(sink, 0);
+	cpu = client ? client->path->source->cpu : -1;
+	/* Only the lock keeps two callers off one csd. */
+	if (client && cpu != smp_processor_id())
+		smp_call_function_single_async(cpu, &client->csd);
+	raw_spin_unlock(&sink->csdev.lock);
+
+	if (cpu == smp_processor_id())
 		client->csd.func(client->csd.info);
 	return client;
 }

@@ -81,6 +81,21 @@ function newer_boards() {
 	newer("The same: most instructions with interrupts off", "masked.per-thread.4M.12")
 }
 
+function scaled(title, name, most,    small, large) {
+	small = figure("cs_etm", "server-4", name)
+	large = figure("cs_etm", "server", name)
+	printf "| %s | %s | %s | %.2f | %s |\n", title, small, large, large / small, verdict(most, large <= most * small)
+}
+
+function servers() {
+	head("With ACPI and TRBEs", "4 CPUs | 144 CPUs | Ratio | Target")
+	scaled("Instructions a slice, default mode", "slice.instructions.default", 1.1)
+	scaled("The same, `--per-thread`", "slice.instructions.per-thread", 1.1)
+	scaled("KiB from vmalloc for a recording with `--per-thread`", "memory.kib.--per-thread", 1.1)
+	scaled("Milliseconds to load the module", "opening.ms.loading", 36)
+	scaled("Milliseconds for `perf record -a true`", "opening.ms.all-cpus", 36)
+}
+
 END {
 	head("On Juno r1, to the ETR", "Mainline | cs_etm | Ratio | Target")
 	fraction("Register accesses a slice, `--per-thread`", "accesses.per-thread", 7)
@@ -135,4 +150,5 @@ END {
 	volume("64 MiB AUX, 50 MiB of trace", "64M.50")
 
 	newer_boards()
+	servers()
 }

@@ -10,7 +10,7 @@
 
 BOARD("FLAWED") {
 	Scope (\_SB) {
-		Device (CPU0) {
+		Device (CP00) {
 			CPU(0)
 			/* A CTI has a tracer's ID, and comes first. */
 			Device (CTI0) { IS("ARMHC500", 0x10) AT(0x22020000) }
@@ -18,17 +18,17 @@ BOARD("FLAWED") {
 		}
 
 		/* The funnel knows that this is its input 1. */
-		Device (CPU1) { CPU(1) ETM(1, 0x22140000, \_SB.FUN0, 5) }
+		Device (CP01) { CPU(1) ETM(1, 0x22140000, \_SB.FUN0, 5) }
 
 		/* The funnel does not name this input. */
-		Device (CPU2) { CPU(2) ETM(2, 0x22240000, \_SB.FUN0, 2) }
+		Device (CP02) { CPU(2) ETM(2, 0x22240000, \_SB.FUN0, 2) }
 
 		/* Its link leads to a device that is no trace component. */
-		Device (CPU3) { CPU(3) ETM(3, 0x22340000, \_SB.GPIO, 0) }
+		Device (CP03) { CPU(3) ETM(3, 0x22340000, \_SB.GPIO, 0) }
 		Device (GPIO) { Name (_ADR, 0) }
 
 		/* Its link has no direction. */
-		Device (CPU4) {
+		Device (CP04) {
 			CPU(4)
 			Device (ETM0) {
 				IS("ARMHC500", 4)
@@ -43,8 +43,8 @@ BOARD("FLAWED") {
 		Device (FUN0) {
 			IS("ARMHC9FF", 0)
 			AT(0x20040000)
-			DSD(GRAPH(5, FROM(0, \_SB.CPU0.ETM0, 0), FROM(1, \_SB.CPU1.ETM0, 0),
-				  FROM(4, \_SB.CPU4.ETM0, 0), FROM(6, \_SB.ETM0, 0), TO(0, ETF0, 0)))
+			DSD(GRAPH(5, FROM(0, \_SB.CP00.ETM0, 0), FROM(1, \_SB.CP01.ETM0, 0),
+				  FROM(4, \_SB.CP04.ETM0, 0), FROM(6, \_SB.ETM0, 0), TO(0, ETF0, 0)))
 		}
 
 		Device (ETF0) {

@@ -60,6 +60,20 @@ host_in_place() {
 	holds 'bytes_in_place > 500000'
 }
 
+# The timer would come only after a second, so the ETR's interrupt alone keeps it from filling.
+only_on_etr_interrupts=(acpi)
+guest_etr_interrupts() {
+	echo 1 >"$trace_rate"
+	taskset -pc 0 $BASHPID
+	trace -e cs_etm//u -C 2,3 -m 4,16M taskset -c 2 chrt -f 1 loop 2000000
+	awk '/cs_etm-etr/ { print $2 + $3 + $4 + $5 }' /proc/interrupts >interrupts
+}
+
+host_etr_interrupts() {
+	is_exact perf
+	holds 'aux_bytes > 5 << 20' "$(<interrupts) >= 2" "$(<interrupts) < 10"
+}
+
 # Each flaw is named once, and nothing is said of a sound table. The driver's own devices go with it.
 tags_messages=(quick)
 guest_messages() {
@@ -77,12 +91,12 @@ guest_messages() {
 expected_messages() {
 	[[ $board == flawed.asl ]] || return 0
 	cat <<-'EOF'
-		\_SB.CPU1.ETM0:out0: ports disagree: \_SB.FUN0:in1 has other numbers for the link; using those of the output
-		\_SB.CPU2.ETM0:out0: one-way endpoint: \_SB.FUN0:in2 is not in its device's graph; using it anyway
-		\_SB.CPU3.ETM0:out0: the other end of its link is not a port of a trace component
-		\_SB.CPU3.ETM0: no sink: its trace ends at \_SB.CPU3.ETM0
-		\_SB.CPU4.ETM0: malformed graph: its _DSD has a bad link
-		\_SB.CPU4.ETM0: no sink: its trace ends at \_SB.CPU4.ETM0
+		\_SB.CP01.ETM0:out0: ports disagree: \_SB.FUN0:in1 has other numbers for the link; using those of the output
+		\_SB.CP02.ETM0:out0: one-way endpoint: \_SB.FUN0:in2 is not in its device's graph; using it anyway
+		\_SB.CP03.ETM0:out0: the other end of its link is not a port of a trace component
+		\_SB.CP03.ETM0: no sink: its trace ends at \_SB.CP03.ETM0
+		\_SB.CP04.ETM0: malformed graph: its _DSD has a bad link
+		\_SB.CP04.ETM0: no sink: its trace ends at \_SB.CP04.ETM0
 		\_SB.FUN0:in4: the other end of its link is not a port of a trace component
 		\_SB.ETM0: missing cpu: a tracer has to lie in its processor's device
 		\_SB.ETR1: missing _CCA: without it, the kernel allows no DMA

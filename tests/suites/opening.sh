@@ -19,6 +19,17 @@ host_all_cpus() {
 	figure opening.ms.all-cpus "$(<result)"
 }
 
+only_on_loading=(server server-4)
+guest_loading() {
+	rmmod cs_etm
+	cp /run/vboard/cs_etm.ko "$spool"
+	timed insmod "$spool/cs_etm.ko"
+}
+
+host_loading() {
+	figure opening.ms.loading "$(<result)"
+}
+
 # From the word to start until perf has ended.
 let_them_exit() {
 	release 1
@@ -26,6 +37,7 @@ let_them_exit() {
 }
 
 variants_threads=(200 1000)
+not_on_threads=(server server-4)
 guest_threads() {
 	ulimit -n 100000
 	open_gate

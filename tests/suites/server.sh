@@ -102,16 +102,21 @@ memory_in_use() {
 
 # One block of 2 MiB for frames, or none for raw trace. Each TRBE also has a page that this does not count.
 variants_memory=(--per-thread:2056 -d:0)
+tags_memory=(sample:--per-thread:2056)
 guest_memory() {
 	local before
 
-	taskset -pc 0-100 $BASHPID
+	taskset -pc 0-3 $BASHPID
 	open_gate
 	before=$(memory_in_use)
 	record perf -e cs_etm//u -m 4,64K "${1%:*}" "${gated[@]}" true &
 	await 1
-	note "$(($(memory_in_use) - before)) KiB"
-	holds "$(memory_in_use) - before < ${1#*:} + 512"
+	echo $(($(memory_in_use) - before)) >taken
 	release 1
 	wait_all
+}
+
+host_memory() {
+	figure "memory.kib.${1%:*}" "$(<taken)"
+	holds "$(<taken) < ${1#*:} + 512"
 }

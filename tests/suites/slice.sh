@@ -2,6 +2,7 @@
 #
 # The cost of a time slice with little trace, on any board.
 
+not_on_accesses=(server server-4)
 guest_accesses() {
 	accesses_per_slice record_naps >result
 }
@@ -15,7 +16,7 @@ juno-r1) variants_instructions=(default per-thread per-thread-64M) ;;
 *.dts) variants_instructions=(default crowd) ;;
 *) variants_instructions=(default per-thread crowd) ;;
 esac
-not_on_instructions=(many:crowd)
+not_on_instructions=({many,server,server-4}:crowd)
 guest_instructions() {
 	local -A options=([per-thread]=--per-thread [per-thread-64M]='--per-thread -m,64M')
 	local words others=0 last=$(($(nproc) - 1))
