@@ -49,7 +49,8 @@ static void choose_sinks(struct table *table, const char *const *wanted)
 		const struct component *column = sink->kind == KIND_TRBE ? NULL : sink;
 		const char *heading = heading_of(column);
 
-		if (!is_sink(sink))
+		/* Under ACPI, nothing shows which CPUs would reach a sink that has no driver. */
+		if (!is_sink(sink) || (sink->acpi && sink->state != STATE_READY))
 			continue;
 		if (wanted && (column || !has_word(names, heading)))
 			append(&names, ", ", "%s", heading);

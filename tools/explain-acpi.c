@@ -10,7 +10,7 @@
 #include "klog.h"
 #include "lookup.h"
 
-#define CORRECT		"Have the firmware's maker correct the ACPI tables. "
+#define CORRECT		"Correct the ACPI tables: see acpi.md and troubleshooting.md."
 #define AS_ROOT		"As root, cs-etm check quotes what the driver logged about the tables."
 #define RELOAD		"The kernel's log has lost its first lines, so the driver's messages about " \
 			"the ACPI tables may be missing. Loading the module again repeats them"
@@ -38,7 +38,7 @@ static bool is_harmful(const struct klog_line *line)
 
 static struct problem *explain_flaw(const struct klog_line *line, const char *word)
 {
-	return problem(word, subject_of(line), message_of(line), CORRECT FOR_MESSAGES);
+	return problem(word, subject_of(line), message_of(line), CORRECT);
 }
 
 /* Note the flaws of @component and its ports, as @word. Returns the first, or NULL. */
@@ -150,8 +150,8 @@ struct problem *explain_acpi_no_tracer(const char *cpu)
 	while (stray && (stray->cpu >= 0 || !looks_like_a_tracer(stray)))
 		stray = stray->next;
 	return problem("no tracer", cpu, "its processor device has no tracer",
-		       format(CORRECT "A tracer is a device with the ID ARMHC500, inside that of "
-			      "its CPU.%s",
+		       format("Have the ACPI tables give it one: a device inside it, with the ID "
+			      "ARMHC500.%s",
 			      stray ? format(" %s is in no CPU of this kernel.",
 					     printable(stray->path)) : ""));
 }
@@ -190,7 +190,7 @@ static void print_notices(const struct klog *log)
 
 static void print_unused(void)
 {
-	char *unreached = NULL, *disabled = NULL;
+	char *unreached = NULL, *unfed = NULL, *disabled = NULL;
 	const bool *reached = find_reached();
 
 	for_each_component(component) {
@@ -200,8 +200,12 @@ static void print_unused(void)
 		if (component->state == STATE_DISABLED)
 			append(&disabled, ", ", "%s", component->name);
 		if (component->state == STATE_READY && !reached[component - graph.components])
-			append(&unreached, ", ", "%s (%s)", component->name, component->acpi->path);
+			append(component->nr_inputs ? &unreached : &unfed, ", ", "%s (%s)",
+			       component->name, component->acpi->path);
 	}
+	if (unfed)
+		print_note(unfed, "no input, unless from a source that cs_etm does not drive, such "
+				  "as an STM");
 	if (unreached)
 		print_note(unreached, "no CPU's trace leads there");
 	if (disabled)
