@@ -12,8 +12,8 @@
 
 #define CORRECT		"Correct the ACPI tables: see acpi.md and troubleshooting.md."
 #define AS_ROOT		"As root, cs-etm check quotes what the driver logged about the tables."
-#define RELOAD		"The kernel's log has lost its first lines, so the driver's messages about " \
-			"the ACPI tables may be missing. Loading the module again repeats them"
+#define RELOAD		"The kernel's log has lost its first lines, so the driver's messages " \
+			"about the ACPI tables may be missing. Loading the module repeats them"
 
 static bool is_flaw(const struct klog_line *line)
 {
@@ -132,11 +132,11 @@ struct problem *explain_acpi_no_sink(const struct component *tracer, const struc
 		return flaw;
 	if (end == tracer && is_ete(tracer))
 		return problem("no sink", tracer->name, "has no TRBE, and no link to another sink",
-			       or_ask_root("If the CPU has a TRBE, have the firmware's maker give its "
-					   "interrupt in the MADT, as ACPI 6.5 provides."));
+			       or_ask_root("If the CPU has a TRBE, have the firmware's maker give "
+					   "its interrupt in the MADT, as ACPI 6.5 provides."));
 	if (!end || end == tracer)
-		return problem("no sink", tracer->name, "the driver connects its output to no input",
-			       or_ask_root(links));
+		return problem("no sink", tracer->name,
+			       "the driver connects its output to no input", or_ask_root(links));
 	return problem("no sink", tracer->name,
 		       format("its connections end at %s (%s)", end->name, path_of_component(end)),
 		       or_ask_root(links));

@@ -64,7 +64,8 @@ boot_again() {
 	cp "$(command -v kmod)" "$spool/modprobe-udev"
 	while read -r alias; do
 		(exec -a modprobe "$spool/modprobe-udev" --quiet --use-blacklist "$alias" 2>>complaints || true) &
-	done < <(sed -n 's/^MODALIAS=//p' /sys/bus/amba/devices/*/uevent | sort -u)
+	done < <(find /sys/bus/{amba,platform}/devices -mindepth 1 -printf '%p/uevent\n' |
+		xargs sed -nE 's/^MODALIAS=(amba:|acpi:ARMHC)/\1/p' | sort -u)
 	wait
 }
 
@@ -105,6 +106,7 @@ stands_back() {
 	same "$(present_driver)" coresight_etm4x
 }
 
+not_on_stands_back_without_a_tree=(acpi)
 host_stands_back_without_a_tree() {
 	installed stands_back
 }
