@@ -20,6 +20,10 @@ properties:
     type: boolean
     description: A closed port of this funnel discards, and does not stall.
 
+  vboard,clusters-stay-on:
+    type: boolean
+    description: In /cpus. No link or sink loses power with a cluster.
+
   vboard,configuration:
     $ref: /schemas/types.yaml#/definitions/string
     enum: [etb, etf, etr]
@@ -64,6 +68,11 @@ properties:
     type: boolean
     description: This TMC, funnel or replicator is from SoC-600, and not from SoC-400.
 
+  vboard,trbe-interrupt:
+    $ref: /schemas/types.yaml#/definitions/uint32
+    maximum: 31
+    description: The INTID of this CPU's trace buffer, in place of the common one, or 0.
+
   vboard,trbe-overwrites-base:
     type: boolean
     description: Once it has filled, this CPU's trace buffer writes on at its base.
@@ -87,7 +96,7 @@ patternProperties:
     description: An ID register of this tracer.
 
 propertyNames:
-  pattern: '^(?!vboard,)|^vboard,(boot-cpu|closed-ports-discard|configuration|cpu|el2|ignores-power-up|memory-width|midr|no-scatter-gather|peripheral-id|ram-size|soc-600|trbe-(overwrites-base|owned-by-firmware|passes-limit)|trcidr[0-5]|wired-as)$'
+  pattern: '^(?!vboard,)|^vboard,(boot-cpu|closed-ports-discard|clusters-stay-on|configuration|cpu|el2|ignores-power-up|memory-width|midr|no-scatter-gather|peripheral-id|ram-size|soc-600|trbe-(interrupt|overwrites-base|owned-by-firmware|passes-limit)|trcidr[0-5]|wired-as)$'
 
 dependencies:
   vboard,boot-cpu: [device_type]
@@ -97,6 +106,7 @@ dependencies:
   vboard,midr: [device_type]
   vboard,no-scatter-gather: ['vboard,configuration']
   vboard,ram-size: [compatible]
+  vboard,trbe-interrupt: [device_type]
   vboard,trbe-overwrites-base: [device_type]
   vboard,trbe-owned-by-firmware: [device_type]
   vboard,trbe-passes-limit: [device_type]
