@@ -112,6 +112,8 @@ static void strip_tree(void *fdt)
     int from = fdt_path_offset(whole, "/chosen"), to, at, len;
 
     fdt_create_empty_tree(fdt, MIN(fdt_totalsize(whole), 64 * KiB));
+    fdt_setprop_cell(fdt, 0, "#address-cells", 2);
+    fdt_setprop_cell(fdt, 0, "#size-cells", 2);
     to = fdt_add_subnode(fdt, 0, "chosen");
     fdt_for_each_property_offset(at, whole, from) {
         const char *name;
