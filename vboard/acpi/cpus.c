@@ -17,7 +17,7 @@ GPtrArray *cpus;
 static void collect(struct node *node)
 {
 	if (node->is_processor || has_id(node, HID, "ACPI0007")) {
-		node->kind = CPU;
+		node->kind = KIND_CPU;
 		node->number = cpus->len;
 		g_ptr_array_add(cpus, node);
 		return;
@@ -113,7 +113,7 @@ uint32_t trbe_interrupt(const struct node *cpu)
 		refuse("%s: vboard,trbe-interrupt must be 0, or from 16 to %d", cpu->path,
 		       USUAL_TRBE_PPI);
 	FOR_EACH(struct node, child, cpu->children)
-		if (child->kind == ETE)
+		if (child->kind == KIND_ETE)
 			return interrupt;
 	return 0;
 }

@@ -139,9 +139,9 @@ static bool keeps_object(const struct node *node, enum object object)
 {
 	if (!node->objects[object] || is_a(node->objects[object], NOTHING))
 		return false;
-	if (node->kind == CPU)
+	if (node->kind == KIND_CPU)
 		return object != CRS;
-	if (node->kind != NO_PART || object == CCA)
+	if (node->kind != KIND_NONE || object == CCA)
 		return true;
 	return (object == HID || object == UID) && has_id(node, HID, "ACPI0010");
 }
@@ -186,7 +186,7 @@ static void put_node(GByteArray *out, const struct node *node)
 			put_value(body, node->objects[object]);
 		}
 	}
-	if (node->kind == CPU)
+	if (node->kind == KIND_CPU)
 		put_idle_states(body, node);
 	FOR_EACH(struct node, child, node->children)
 		if (child->kept)

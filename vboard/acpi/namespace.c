@@ -100,13 +100,12 @@ static char *read_string(const char *at)
 	unsigned int code;
 
 	for (; *at && *at != '"'; at++) {
-		if (*at != '\\' || !at[1]) {
+		if (*at != '\\' || !at[1])
 			code = *at;
-		} else if (sscanf(++at, "x%2x", &code) == 1) {
+		else if (sscanf(++at, "x%2x", &code) == 1)
 			at += strnlen(at + 1, 2);
-		} else {
+		else
 			code = strchr(letters, *at) ? codes[strchr(letters, *at) - letters] : *at;
-		}
 		g_string_append_c(string, code);
 	}
 	return g_string_free(string, false);

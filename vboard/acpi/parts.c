@@ -14,17 +14,17 @@ static const struct {
 	const char *id;
 	enum kind kind;
 } ids[] = {
-	{ "ARMHC501", ETR },
-	{ "ARMHC502", STM },
-	{ "ARMHC503", DEBUG },
-	{ "ARMHC979", TPIU },
-	{ "ARMHC97C", ETB },
-	{ "ARMHC985", STATIC_REPLICATOR },
-	{ "ARMHC98D", REPLICATOR },
-	{ "ARMHC9CA", CATU },
-	{ "ARMHC9FE", STATIC_FUNNEL },
-	{ "ARMHC9FF", FUNNEL },
-	{ "ARMHC500", ETM },
+	{ "ARMHC501", KIND_ETR },
+	{ "ARMHC502", KIND_STM },
+	{ "ARMHC503", KIND_DEBUG },
+	{ "ARMHC979", KIND_TPIU },
+	{ "ARMHC97C", KIND_ETB },
+	{ "ARMHC985", KIND_STATIC_REPLICATOR },
+	{ "ARMHC98D", KIND_REPLICATOR },
+	{ "ARMHC9CA", KIND_CATU },
+	{ "ARMHC9FE", KIND_STATIC_FUNNEL },
+	{ "ARMHC9FF", KIND_FUNNEL },
+	{ "ARMHC500", KIND_ETM },
 };
 
 GPtrArray *parts;
@@ -35,18 +35,18 @@ static enum kind kind_by_id(const struct node *node)
 		for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
 			if (has_id(node, object, ids[i].id))
 				return ids[i].kind;
-	return node->links->len ? UNKNOWN_PART : NO_PART;
+	return node->links->len ? KIND_UNKNOWN : KIND_NONE;
 }
 
 static void collect(struct node *node)
 {
-	if (node->kind != CPU) {
+	if (node->kind != KIND_CPU) {
 		read_links(node);
 		node->kind = kind_by_id(node);
 	}
-	if (node->kind != CPU && node->kind != NO_PART) {
+	if (node->kind != KIND_CPU && node->kind != KIND_NONE) {
 		node->number = parts->len;
-		node->soc600 = node->kind == ETR;
+		node->soc600 = node->kind == KIND_ETR;
 		read_resources(node);
 		g_ptr_array_add(parts, node);
 	}
@@ -62,7 +62,7 @@ static bool is_named(const struct node *part, const char *word)
 static bool has_likelier_sibling(const struct node *part)
 {
 	FOR_EACH(struct node, other, part->parent->children)
-		if (other != part && (other->kind == ETM || other->kind == ETE) &&
+		if (other != part && (other->kind == KIND_ETM || other->kind == KIND_ETE) &&
 		    (graphs(other) || !other->size || is_named(other, "ET")))
 			return true;
 	return false;
@@ -70,24 +70,24 @@ static bool has_likelier_sibling(const struct node *part)
 
 static enum kind guess_tracer(const struct node *part)
 {
-	if (has_link(part, false) && part->parent->kind != CPU) {
+	if (has_link(part, false) && part->parent->kind != KIND_CPU) {
 		note("ARMHC500 devices taken to be funnels", part->path);
-		return part->size ? FUNNEL : STATIC_FUNNEL;
+		return part->size ? KIND_FUNNEL : KIND_STATIC_FUNNEL;
 	}
 	if (!part->size)
-		return ETE;
+		return KIND_ETE;
 	if (graphs(part) || is_named(part, "ETM") || is_named(part, "ETE"))
-		return ETM;
-	if (part->parent->kind == CPU && !is_named(part, "CT") && !has_likelier_sibling(part))
-		return ETM;
+		return KIND_ETM;
+	if (part->parent->kind == KIND_CPU && !is_named(part, "CT") && !has_likelier_sibling(part))
+		return KIND_ETM;
 	note("ARMHC500 devices taken to be CTIs", part->path);
-	return CTI;
+	return KIND_CTI;
 }
 
 static bool feeds_catu(const struct node *part)
 {
 	FOR_EACH(struct link, link, part->links)
-		if (link->is_output && link->peer->kind == CATU)
+		if (link->is_output && link->peer->kind == KIND_CATU)
 			return true;
 	return false;
 }
@@ -97,12 +97,12 @@ static enum kind guess_tmc(const struct node *part)
 {
 	if (is_named(part, "ETR") || feeds_catu(part) || property(part, "arm,scatter-gather") ||
 	    property(part, "arm-armhc97c-sg-enable"))
-		return ETR;
+		return KIND_ETR;
 	if (is_named(part, "ETF") || has_link(part, true))
-		return ETF;
+		return KIND_ETF;
 	if (is_named(part, "ETB"))
-		return ETB;
-	return part->interrupt || part->objects[CCA] ? ETR : ETB;
+		return KIND_ETB;
+	return part->interrupt || part->objects[CCA] ? KIND_ETR : KIND_ETB;
 }
 
 static void identify_tmc(struct node *part)
@@ -110,14 +110,14 @@ static void identify_tmc(struct node *part)
 	static const struct {
 		const char *configuration, *topic;
 	} tmcs[] = {
-		[ETB] = { "etb", "TMCs taken to be ETBs of 4 KiB" },
-		[ETF] = { "etf", "TMCs taken to be ETFs of 4 KiB" },
-		[ETR] = { "etr", "TMCs taken to be ETRs" },
+		[KIND_ETB] = { "etb", "TMCs taken to be ETBs of 4 KiB" },
+		[KIND_ETF] = { "etf", "TMCs taken to be ETFs of 4 KiB" },
+		[KIND_ETR] = { "etr", "TMCs taken to be ETRs" },
 	};
 	const struct value *stated = property(part, "vboard,configuration");
 
 	if (stated) {
-		for (part->kind = ETB; part->kind <= ETR; part->kind++)
+		for (part->kind = KIND_ETB; part->kind <= KIND_ETR; part->kind++)
 			if (is_a(stated, STRING) &&
 			    g_str_equal(stated->string, tmcs[part->kind].configuration))
 				return;
@@ -125,7 +125,7 @@ static void identify_tmc(struct node *part)
 	}
 	part->kind = guess_tmc(part);
 	note(tmcs[part->kind].topic, part->path);
-	if (part->kind == ETR && (part->interrupt || feeds_catu(part))) {
+	if (part->kind == KIND_ETR && (part->interrupt || feeds_catu(part))) {
 		part->soc600 = true;
 		note("ETRs taken to be SoC-600's, for their interrupt or CATU", part->path);
 	}
@@ -149,11 +149,11 @@ void find_parts(void)
 	collect(root);
 	FOR_EACH(struct node, part, parts) {
 		drop_failed_objects(part);
-		if (part->kind == ETM)
+		if (part->kind == KIND_ETM)
 			part->kind = guess_tracer(part);
-		else if (part->kind == ETB)
+		else if (part->kind == KIND_ETB)
 			identify_tmc(part);
-		else if (part->kind == UNKNOWN_PART)
+		else if (part->kind == KIND_UNKNOWN)
 			note("unknown components, which only identify themselves", part->path);
 		if (!is_present(part))
 			note("components left out of the hardware, for their _STA", part->path);
@@ -163,7 +163,7 @@ void find_parts(void)
 bool has_ete(void)
 {
 	FOR_EACH(struct node, part, parts)
-		if (part->kind == ETE && part->parent->kind == CPU && is_present(part))
+		if (part->kind == KIND_ETE && part->parent->kind == KIND_CPU && is_present(part))
 			return true;
 	return false;
 }

@@ -19,21 +19,21 @@ static const struct {
 	const char *name, *compatible;
 	bool is_mapped;
 } bindings[] = {
-	[ETM] = { "etm", PRIMECELL("etm4x"), true },
-	[ETE] = { "ete", "\"arm,embedded-trace-extension\"" },
-	[CTI] = { "cti", PRIMECELL("cti"), true },
-	[DEBUG] = { "debug", PRIMECELL("cpu-debug"), true },
-	[STM] = { "stm", PRIMECELL("stm"), true },
-	[FUNNEL] = { "funnel", PRIMECELL("dynamic-funnel"), true },
-	[STATIC_FUNNEL] = { "funnel", "\"arm,coresight-static-funnel\"" },
-	[REPLICATOR] = { "replicator", PRIMECELL("dynamic-replicator"), true },
-	[STATIC_REPLICATOR] = { "replicator", "\"arm,coresight-static-replicator\"" },
-	[ETB] = { "etb", PRIMECELL("tmc"), true },
-	[ETF] = { "etf", PRIMECELL("tmc"), true },
-	[ETR] = { "etr", PRIMECELL("tmc"), true },
-	[CATU] = { "catu", PRIMECELL("catu"), true },
-	[TPIU] = { "tpiu", PRIMECELL("tpiu"), true },
-	[UNKNOWN_PART] = { "unknown", PRIMECELL("unknown"), true },
+	[KIND_ETM] = { "etm", PRIMECELL("etm4x"), true },
+	[KIND_ETE] = { "ete", "\"arm,embedded-trace-extension\"" },
+	[KIND_CTI] = { "cti", PRIMECELL("cti"), true },
+	[KIND_DEBUG] = { "debug", PRIMECELL("cpu-debug"), true },
+	[KIND_STM] = { "stm", PRIMECELL("stm"), true },
+	[KIND_FUNNEL] = { "funnel", PRIMECELL("dynamic-funnel"), true },
+	[KIND_STATIC_FUNNEL] = { "funnel", "\"arm,coresight-static-funnel\"" },
+	[KIND_REPLICATOR] = { "replicator", PRIMECELL("dynamic-replicator"), true },
+	[KIND_STATIC_REPLICATOR] = { "replicator", "\"arm,coresight-static-replicator\"" },
+	[KIND_ETB] = { "etb", PRIMECELL("tmc"), true },
+	[KIND_ETF] = { "etf", PRIMECELL("tmc"), true },
+	[KIND_ETR] = { "etr", PRIMECELL("tmc"), true },
+	[KIND_CATU] = { "catu", PRIMECELL("catu"), true },
+	[KIND_TPIU] = { "tpiu", PRIMECELL("tpiu"), true },
+	[KIND_UNKNOWN] = { "unknown", PRIMECELL("unknown"), true },
 };
 
 static GString *out;
@@ -69,7 +69,7 @@ static void write_cpus(void)
 static bool is_built(const struct node *part)
 {
 	return is_present(part) && (part->size || !bindings[part->kind].is_mapped) &&
-	       (part->kind != ETE || part->parent->kind == CPU);
+	       (part->kind != KIND_ETE || part->parent->kind == KIND_CPU);
 }
 
 static void write_ports(const struct node *part, bool outputs)
@@ -85,7 +85,7 @@ static void write_ports(const struct node *part, bool outputs)
 		    !is_built(wire->from) || !is_built(wire->to))
 			continue;
 		/* The model takes a tracer that has inputs for a funnel. */
-		if (wire->to->kind == ETM || wire->to->kind == ETE)
+		if (wire->to->kind == KIND_ETM || wire->to->kind == KIND_ETE)
 			continue;
 		if (!any)
 			line("%s-ports {", own);
@@ -101,7 +101,7 @@ static void write_ports(const struct node *part, bool outputs)
 static bool follows_static_replicator(const struct node *funnel)
 {
 	FOR_EACH(struct wire, wire, wires)
-		if (wire->to == funnel && wire->from->kind == STATIC_REPLICATOR)
+		if (wire->to == funnel && wire->from->kind == KIND_STATIC_REPLICATOR)
 			return true;
 	return false;
 }
@@ -110,15 +110,15 @@ static void write_build(const struct node *part)
 {
 	enum kind kind = part->kind;
 
-	if ((kind == ETM || kind == ETE) && part->parent->kind == CPU)
+	if ((kind == KIND_ETM || kind == KIND_ETE) && part->parent->kind == KIND_CPU)
 		line("cpu = <&cpu%u>;", part->parent->number);
-	if (kind == ETB || kind == ETF || kind == ETR) {
+	if (kind == KIND_ETB || kind == KIND_ETF || kind == KIND_ETR) {
 		line("vboard,configuration = \"%s\";", bindings[kind].name);
 		line("vboard,memory-width = <%u>;", USUAL_WIDTH);
 	}
-	if (kind == ETB || kind == ETF)
+	if (kind == KIND_ETB || kind == KIND_ETF)
 		line("vboard,ram-size = <%u>;", USUAL_RAM_SIZE);
-	if (kind == FUNNEL && follows_static_replicator(part)) {
+	if (kind == KIND_FUNNEL && follows_static_replicator(part)) {
 		line("vboard,closed-ports-discard;");
 		note("funnels taken to discard at a closed port", part->path);
 	}
@@ -144,7 +144,8 @@ static char *node_name(const struct node *part)
 	if (bindings[part->kind].is_mapped)
 		name = g_strdup_printf("%s@%" PRIx64, kind, part->address);
 	else
-		name = g_strdup_printf("%s%u", kind, part->kind == ETE ? part->parent->number : 0);
+		name = g_strdup_printf("%s%u", kind,
+				       part->kind == KIND_ETE ? part->parent->number : 0);
 	for (unsigned int n = 1; g_hash_table_contains(used, name); n++)
 		name = g_strdup_printf("%s%u", kind, n);
 	g_hash_table_add(used, name);

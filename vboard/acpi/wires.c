@@ -47,17 +47,17 @@ bool has_link(const struct node *part, bool is_output)
 
 static bool is_part(const struct node *node)
 {
-	return node->kind != NO_PART && node->kind != CPU;
+	return node->kind != KIND_NONE && node->kind != KIND_CPU;
 }
 
 /* A component with one port on a side has that port, whatever number the table gives it. */
 static unsigned int real_port(const struct node *part, bool is_output, uint64_t stated)
 {
 	enum kind kind = part->kind;
-	bool several = is_output ? kind == REPLICATOR || kind == STATIC_REPLICATOR :
-				   kind == FUNNEL || kind == STATIC_FUNNEL;
+	bool several = is_output ? kind == KIND_REPLICATOR || kind == KIND_STATIC_REPLICATOR :
+				   kind == KIND_FUNNEL || kind == KIND_STATIC_FUNNEL;
 
-	return several || kind == UNKNOWN_PART ? MIN(stated, UINT16_MAX) : 0;
+	return several || kind == KIND_UNKNOWN ? MIN(stated, UINT16_MAX) : 0;
 }
 
 static void add_wire(struct node *from, uint64_t output, struct node *to, uint64_t input)
