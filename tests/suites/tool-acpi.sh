@@ -179,13 +179,13 @@ guest_flawed() {
 	[[ $report != *CTI0* ]] || fail 'the cross trigger is named'
 }
 
-# All 120 CPUs reach the last ETR.
+# All 120 CPUs reach the last ETR, and nine pairs of them share an ID.
 only_on_out_of_ids=(etms.asl)
 guest_out_of_ids() {
 	checked 1
-	same "$(grep -cE '^CPU[0-9]+ +(ok +- +-|- +ok +-|- +- +ok) +(ok|no ID \[[0-9]\])$' <<<"$report")" 120
-	same "$(grep -c 'no ID \[' <<<"$report")" 9
-	says 'there are only 111 trace IDs' 'exact on 231 of 240 routes'
+	same "$(grep -cE '^CPU[0-9]+ +(ok +- +-|- +ok +-|- +- +ok) +(ok|no ID \[[0-9]+\])$' <<<"$report")" 120
+	same "$(grep -c 'no ID \[' <<<"$report")" 18
+	says 'there are only 111 trace IDs' 'exact on 222 of 240 routes'
 }
 
 # make_sysfs CPUS: a copy of what sysfs would show if each had a tracer, a funnel, an ETR and a CATU.
