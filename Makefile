@@ -26,10 +26,11 @@ PROGRAM_MAKE = $(MAKE) CC='$(PROGRAM_CC)' PREFIX=$(PREFIX) DESTDIR=$(ROOT)
 links = $(shell echo 'int main(void) { return !__ARM_ARCH; }' | \
 	$(PROGRAM_CC) $(CPPFLAGS) $(LDFLAGS) -o /dev/null -x c - $(1) 2>/dev/null && echo yes)
 HAS_LIBC = $(call links,-include stdlib.h)
-HAS_OPENCSD = $(call links,-include opencsd/c_api/opencsd_c_api.h -lopencsd_c_api)
-BUILDABLE = $(filter $(PROGRAM_DIRS),$(if $(HAS_OPENCSD),tools) $(if $(HAS_LIBC),tests/target))
+HAS_TOOL_LIBRARIES = $(call links,-include opencsd/c_api/opencsd_c_api.h -include elfutils/libdwfl.h \
+	-lopencsd_c_api -ldw -liberty)
+BUILDABLE = $(filter $(PROGRAM_DIRS),$(if $(HAS_TOOL_LIBRARIES),tools) $(if $(HAS_LIBC),tests/target))
 LEFT_OUT = $(filter-out $(BUILDABLE),$(PROGRAM_DIRS))
-why_not_tools = The cs-etm tool is left out: it needs libopencsd-dev for the board.
+why_not_tools = The cs-etm tool is left out: it needs libopencsd-dev, libdw-dev and libiberty-dev for the board.
 why_not_tests/target = cs-etm-selftest is left out: it needs gcc and libc6-dev for the board.
 say_left_out = $(foreach dir,$(LEFT_OUT),echo '$(why_not_$(dir))' >&2;)
 

@@ -7,17 +7,18 @@ BINDIR = $(PREFIX)/bin
 MANDIR = $(PREFIX)/share/man/man1
 COMPLETIONDIR = $(PREFIX)/share/bash-completion/completions
 
-objects = $(patsubst %.c,%.o,$(sort $(wildcard *.c)))
+objects = $(patsubst %.c,%.o,$(sort $(wildcard *.c */*.c)))
 
 .PHONY: all install uninstall clean
 
 all: cs-etm
 
 cs-etm: $(objects)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lopencsd_c_api $(LDLIBS)
+	$(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lopencsd_c_api -ldw -lelf -liberty $(LDLIBS)
 
-%.o: %.c $(wildcard *.h)
-	$(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+%.o: %.c $(wildcard *.h */*.h)
+	$(CC) -std=gnu11 -Wall -Wextra -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -iquote . \
+		$(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 install: cs-etm
 	install -D -m 755 cs-etm "$(DESTDIR)$(BINDIR)/cs-etm"
@@ -29,4 +30,4 @@ uninstall:
 		"$(DESTDIR)$(COMPLETIONDIR)/cs-etm"
 
 clean:
-	rm -f cs-etm *.o
+	rm -f cs-etm *.o */*.o

@@ -26,8 +26,6 @@
 #define SETTLE_US	20000
 
 #define FLAG_RAW	PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW
-/* As perf assumes. */
-#define TRACE_ID(cpu)	(0x10 + 2 * ((cpu) % 48))
 
 struct record {
 	struct perf_event_header header;
@@ -41,40 +39,12 @@ struct record {
 
 bool verbose;
 
-/* Put @value where the PMU's format file @name says, such as "config2:0-31". */
-static bool set_field(struct perf_event_attr *attr, const char *name, uint64_t value)
-{
-	const char *text = read_text(PMU "/format/%s", name) ?: "";
-	const char *colon = strchr(text, ':');
-	__u64 *word = starts_with(text, "config:") ? &attr->config :
-		      starts_with(text, "config1:") ? &attr->config1 :
-		      starts_with(text, "config2:") ? &attr->config2 : NULL;
-
-#ifdef PERF_ATTR_SIZE_VER8
-	if (starts_with(text, "config3:"))
-		word = &attr->config3;
-#endif
-	if (word)
-		*word |= value << (atoi(colon + 1) & 63);
-	return word;
-}
-
 /* Whether the driver can open a port other than the device tree's. */
 bool trial_can_try_ports(void)
 {
 	struct perf_event_attr attr = {};
 
 	return set_field(&attr, "try_hop", 0) && set_field(&attr, "try_port", 0);
-}
-
-static enum context kernel_context(void)
-{
-	const char *el2 = read_text(PMU "/format/contextid2");
-
-	if (kernel_is_32_bit())
-		return CONTEXT_NONE;
-	return el2 && !strcmp(el2, read_text(PMU "/format/contextid") ?: "") ? CONTEXT_EL2 :
-									       CONTEXT_EL1;
 }
 
 static const struct component *sink_of(const struct trial *trial)
@@ -112,7 +82,7 @@ static void decode_records(struct trial *trial, const struct workload *workload,
 	struct decoder *decoder = NULL;
 	const struct record *record;
 
-	trial->trace_id = TRACE_ID(route_component(&trial->route, 0)->cpu);
+	trial->trace_id = LEGACY_TRACE_ID(route_component(&trial->route, 0)->cpu);
 	for (uint64_t at = 0; at < head; at += record->header.size) {
 		record = (const void *)page + page->data_offset + at;
 		if (record->header.type == PERF_RECORD_AUX_OUTPUT_HW_ID)

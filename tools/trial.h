@@ -5,12 +5,11 @@
 
 #include "entries.h"
 #include "graph.h"
+#include "pmu.h"
 #include "workload.h"
 
 /* How far a trial came. */
 enum stage { STAGE_PIN, STAGE_OPEN, STAGE_MAP, STAGE_ENABLE, STAGE_DONE };
-
-enum context { CONTEXT_NONE, CONTEXT_EL1, CONTEXT_EL2 };
 
 /**
  * struct trial - a recording, and what came of it
@@ -57,7 +56,7 @@ bool trial_can_try_ports(void);
 void trial_run(struct trial *trial);
 bool trial_is_exact(const struct trial *trial);
 
-/* decode.c */
+/* trial-decode.c */
 struct decoder;
 struct decoder *decoder_create(struct trial *trial, const struct workload *workload, bool raw);
 void decoder_feed(struct decoder *decoder, const uint8_t *data, size_t size);

@@ -5,10 +5,12 @@
 #include <err.h>
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,6 +56,12 @@ char *format(const char *fmt, ...)
 void die(const char *fmt, ...)
 {
 	errx(STATUS_ERROR, "%s", printable(FORMATTED(fmt)));
+}
+
+/* Say something on the standard error, which may quote any text. */
+void tell(const char *fmt, ...)
+{
+	warnx("%s", printable(FORMATTED(fmt)));
 }
 
 /* Add an item to *@text, which begins as NULL. */
@@ -234,6 +242,15 @@ const char *kernel_release(void)
 bool kernel_is_32_bit(void)
 {
 	return starts_with(kernel_names()->machine, "armv7");
+}
+
+/* Return the *@size bytes of this process's vDSO, or NULL. Its section headers come last. */
+const void *own_vdso(size_t *size)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	*size = header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0;
+	return header;
 }
 
 /* Whether the kernel runs on ACPI tables. It then has no device tree. */

@@ -30,6 +30,7 @@ void *grow(void *array, size_t count, size_t size);
 
 PRINTF(1) char *format(const char *fmt, ...);
 PRINTF(1) _Noreturn void die(const char *fmt, ...);
+PRINTF(1) void tell(const char *fmt, ...);
 PRINTF(3) void append(char **text, const char *separator, const char *fmt, ...);
 bool starts_with(const char *text, const char *prefix);
 bool has_word(const char *text, const char *word);
@@ -46,6 +47,7 @@ char *output_of(const char *command, int *status);
 
 const char *kernel_release(void);
 bool kernel_is_32_bit(void);
+const void *own_vdso(size_t *size);
 bool uses_acpi(void);
 const char *firmware_name(void);
 

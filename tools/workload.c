@@ -72,7 +72,13 @@ asm("	.pushsection .text\n"
 #endif
 "	.popsection\n");
 #else
-#error "cs-etm runs on Arm only: set CC to a cross compiler"
+/* Another machine only reads recordings. It has no tracer, so no trial comes this far. */
+asm("	.pushsection .text\n"
+"	.globl	workload_start, workload_end\n"
+"	.hidden	workload_start, workload_end\n"
+"workload_start: workload_round: workload_jump: workload_skipped:\n"
+"workload_chosen: workload_next: workload_return: workload_end:\n"
+"	.popsection\n");
 #endif
 
 #pragma GCC visibility push(hidden)

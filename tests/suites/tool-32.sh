@@ -114,7 +114,8 @@ host_as_a_32_bit_program() {
 	need_userland
 	cp "$tool" .
 	cp -L "$userland"/root/usr/lib/arm-linux-gnueabihf/{ld-linux-armhf.so.3,libc.so.6,libm.so.6,libgcc_s.so.1} \
-		"$userland"/root/usr/lib/arm-linux-gnueabihf/{libstdc++.so.6,libopencsd{,_c_api}.so.1} .
+		"$userland"/root/usr/lib/arm-linux-gnueabihf/{libstdc++.so.6,libopencsd{,_c_api}.so.1} \
+		"$userland"/root/usr/lib/arm-linux-gnueabihf/lib{dw.so.1,elf.so.1,z.so.1,zstd.so.1,lzma.so.5,bz2.so.1.0} .
 	guest ./ld-linux-armhf.so.3 --library-path . ./cs-etm check >report
 	contains "$(<report)" 'Trace is exact on 12 of 12 routes'
 }

@@ -6,7 +6,7 @@
 # A machine that is ready for DKMS, for "make install" and for "make deb".
 system_packages=(
 	'?essential' "${guest_packages[@]}" apt udev initramfs-tools linux-headers-arm64
-	dkms git build-essential debhelper dh-dkms libopencsd-dev
+	dkms git build-essential debhelper dh-dkms "${tool_headers[@]}"
 )
 
 # register ROOT DEB: enter the package in ROOT's dpkg database, as if it had been configured.
@@ -90,9 +90,9 @@ use_cross_libraries() {
 	local libs
 
 	need_tools
-	need_opencsd
-	libs=$opencsd/usr/lib/aarch64-linux-gnu
-	export CPPFLAGS="-isystem $opencsd/usr/include"
+	need_tool_root
+	libs=$tool_root/usr/lib/aarch64-linux-gnu
+	export CPPFLAGS="-isystem $tool_root/usr/include"
 	export LDFLAGS="-L$libs -Wl,-rpath-link,$libs,--allow-shlib-undefined"
 }
 
@@ -102,9 +102,9 @@ prepare_cross_build() {
 
 	host_packages debhelper dh-dkms
 	use_cross_libraries
-	libraries=$(cached libraries "the packages' libraries" "$index_id" make_libraries libc6 libopencsd1)
+	libraries=$(cached libraries "the packages' libraries" "$index_id" make_libraries libc6 "${tool_libraries[@]}")
 	export DEB_CPPFLAGS_APPEND=$CPPFLAGS DEB_LDFLAGS_APPEND=$LDFLAGS
-	export SHLIBDEPS_OPTIONS="-S$libraries/libc6 -S$libraries/libopencsd1"
+	export SHLIBDEPS_OPTIONS="-S$libraries/libc6 ${tool_libraries[*]/#/-S$libraries/}"
 	unset CPPFLAGS LDFLAGS
 }
 

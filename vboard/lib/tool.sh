@@ -1,40 +1,46 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
-# cs-etm, built for the guest.
+# cs-etm, built for the guest and for the host.
 
-make_opencsd() {
-	unpack . {libopencsd-dev,libopencsd1}:"$1"
+tool_headers=(libopencsd-dev libdw-dev libelf-dev libiberty-dev)
+tool_libraries=(libopencsd1 libdw1t64 libelf1t64)
+
+# make_tool_root ARCH PACKAGE...
+make_tool_root() {
+	local packages=("${@:2}")
+
+	unpack . "${packages[@]/%/:$1}"
 }
 
-# OpenCSD's headers and libraries for the guest.
-need_opencsd() {
+# need_tool_root [ARCH]: the headers and libraries that the tool needs, by default for the guest.
+need_tool_root() {
 	need_index
-	opencsd=$(cached opencsd "OpenCSD for the guest" "$index_id" make_opencsd "$arch")
+	tool_root=$(cached tool-root "the tool's libraries" "$index_id" make_tool_root "${1-$arch}" \
+		"${tool_headers[@]}" "${tool_libraries[@]}")
 }
 
 # Print the tool's source files, relative to the checkout.
 tool_sources() {
-	(cd "$top" && printf '%s\n' tools/{Makefile,*.[ch],cs-etm.1,cs-etm.bash})
-}
-
-make_old_libraries() {
-	unpack . {libopencsd-dev,libopencsd1,libc6-dev,libc6,linux-libc-dev}:"$1"
+	(cd "$top" && printf '%s\n' tools/{Makefile,*.[ch],*/*.[ch],cs-etm.1,cs-etm.bash})
 }
 
 find_old_libraries() {
-	cached old-libraries "the libraries of an older guest" "$index_id" make_old_libraries "$arch"
+	cached old-libraries "the libraries of an older guest" "$index_id" make_tool_root "$arch" \
+		"${tool_headers[@]}" "${tool_libraries[@]%t64}" libc6-dev libc6 linux-libc-dev
 }
 
-# make_tool ROOT [FLAG]: against the headers and libraries under ROOT. The C++
-# library that OpenCSD needs is in the guest, but not here.
+# make_tool CC ROOT [FLAGS]: against the headers and libraries under ROOT. The
+# libraries that those need are where the tool runs, but not here.
 make_tool() {
-	local libs=$1/usr/lib/${cross%-}
+	local triplet libs
 
+	triplet=$("$1" -dumpmachine)
+	libs=$2/usr/lib/$triplet
 	tool_sources | tar -c -C "$top" -T - | tar -x
-	make -C tools -j "$(nproc)" "CC=${cross}gcc" CFLAGS='-O2 -g -Werror' \
-		CPPFLAGS="-isystem $1/usr/include/${cross%-} -isystem $1/usr/include" \
-		LDFLAGS="${2-} -B$libs -L$libs -Wl,-rpath-link,$libs,--allow-shlib-undefined" \
+	make -C tools -j "$(nproc)" "CC=$1" CFLAGS="-O2 -g -Werror ${3-}" \
+		CPPFLAGS="-isystem $2/usr/include/$triplet -isystem $2/usr/include" \
+		LDFLAGS="-B$libs -L$libs -Wl,-rpath-link,$libs,--allow-shlib-undefined" \
 		DESTDIR="$PWD" PREFIX=/usr install
 }
 
@@ -44,12 +50,23 @@ need_tool() {
 
 	need_compiler
 	if [[ $kernel_suite == "$stable"* ]]; then
-		need_opencsd
-		set -- "$opencsd"
+		need_tool_root
+		set -- "$tool_root"
 	else
 		root=$(from_suite "$kernel_suite" find_old_libraries)
 		set -- "$root" "--sysroot=$root"
 	fi
 	mapfile -t sources < <(tool_sources)
-	tool=$(cached tool cs-etm "$tools $(digest "${sources[@]}")" make_tool "$@")/usr/bin/cs-etm
+	tool=$(cached tool cs-etm "$tools $(digest "${sources[@]}")" make_tool "${cross}gcc" "$@")/usr/bin/cs-etm
+}
+
+# need_host_tool [FLAGS]: the same for the host, which reads recordings far faster.
+need_host_tool() {
+	local sources tool_root
+
+	need_tools
+	need_tool_root "$(dpkg --print-architecture)"
+	mapfile -t sources < <(tool_sources)
+	host_tool=$(cached host-tool "cs-etm for the host" "$tools $(digest "${sources[@]}")" \
+		make_tool gcc "$tool_root" "$@")/usr/bin/cs-etm
 }
