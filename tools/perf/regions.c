@@ -13,7 +13,6 @@ static void apply(struct process *process, struct mapping *mapping)
 	struct region parts[3], *regions;
 	size_t first, after, count = 0;
 
-	process->generation++;
 	if (!mapping->file)
 		process->regions.count = 0;
 	if (!mapping->file || mapping->start >= mapping->end)
@@ -71,16 +70,17 @@ static void apply_until(struct process *process, size_t count)
 }
 
 /* Apply all that happened up to @time. A process never goes back. */
-void process_advance(struct process *process, uint64_t time)
+void process_advance(struct process *process, uint64_t time, bool past_execs)
 {
 	size_t count = process->applied;
 
-	while (count < process->history.count && process->history.at[count]->time <= time)
+	while (count < process->history.count && process->history.at[count]->time <= time &&
+	       (past_execs || process->history.at[count]->file))
 		count++;
 	apply_until(process, count);
 }
 
-/* Return the region that holds @address, or NULL. It lasts until the generation changes. */
+/* Return the region that holds @address, or NULL. It lasts until the process advances. */
 const struct region *process_region(struct process *process, uint64_t address)
 {
 	size_t n;

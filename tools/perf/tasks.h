@@ -62,7 +62,6 @@ struct region {
  * @applied: how much of @history is in @regions
  * @has_regions: the parent's are in @regions
  * @regions: sorted
- * @generation: changes with @regions
  * @execs: how many of its own are applied
  */
 struct process {
@@ -73,7 +72,7 @@ struct process {
 	size_t applied;
 	bool has_regions;
 	ARRAY(struct region) regions;
-	unsigned int generation, execs;
+	unsigned int execs;
 };
 
 /**
@@ -81,17 +80,21 @@ struct process {
  * @time: that of its last step
  * @recorded: the time of its last AUX record
  * @resume: the address at which it has left user space, or 0
+ * @next: the address after its last step, if that was code, or 0
  * @closing: a mapping whose destructors it has run since its last system call, or NULL
  * @execs: how many of its process's execs it has been through
+ * @gaps: how many the whole recording had when it last ran
+ * @syscall: the one by which it has left user space, or -1
  * @has_run: it has had a step
- * @is_back: it has had a step in user space since it left
+ * @is_lost: its last step was a gap
  * @is_stopped: its last step was not code
  */
 struct place {
-	uint64_t time, recorded, resume;
+	uint64_t time, recorded, resume, next;
 	struct mapping *closing;
-	unsigned int execs;
-	bool has_run, is_back, is_stopped;
+	unsigned int execs, gaps;
+	int syscall;
+	bool has_run, is_lost, is_stopped;
 };
 
 /**
@@ -167,7 +170,7 @@ struct task *task_get(struct tasks *tasks, uint32_t pid, uint32_t tid, uint64_t 
 void tasks_free(struct tasks *tasks);
 
 /* regions.c */
-void process_advance(struct process *process, uint64_t time);
+void process_advance(struct process *process, uint64_t time, bool past_execs);
 const struct region *process_region(struct process *process, uint64_t address);
 const struct region *process_await(struct process *process, uint64_t address);
 struct mapping *process_after_exec(const struct process *process, uint64_t address);
