@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "answers/answers.h"
 #include "check.h"
 #include "topology.h"
 #include "watchdog.h"
@@ -16,13 +17,27 @@ static const char usage[] =
 	"       cs-etm why [--json]\n"
 	"       cs-etm topology [--dot | --json]\n"
 	"       cs-etm stats\n"
+	"       cs-etm timeline [-o OUT.json | -o OUT.pftrace | -o OUT.svg]\n"
+	"              [--trigger FUNCTION | --slower-than FUNCTION=2ms] [--before 10ms] TRACE\n"
+	"       cs-etm last TRACE\n"
+	"       cs-etm coverage [-o OUT.info] [--append] [--all] TRACE\n"
+	"       afl-fuzz -i IN -o OUT -- cs-etm fuzz -- TARGET [ARG]...\n"
 	"\n"
 	"  check     trace from each CPU to each sink, and explain what fails\n"
 	"  why       show your last refusals and gaps, each with its cause and cure\n"
 	"  topology  show the trace components and how they are connected\n"
 	"  stats     show each sink's bytes and gaps\n"
+	"  timeline  write every call of every thread, with its duration\n"
+	"  last      show the call stack and the last branches of a thread that crashed\n"
+	"  coverage  write how often each function, line and branch ran, for lcov\n"
+	"  fuzz      give AFL++ the branches of a program that is not instrumented\n"
 	"\n"
-	"The exit status is 0 if all is well, 1 if check found trace but also problems,\n"
+	"TRACE is one of:\n"
+	"  [--keep perf.data] -- COMMAND [ARG]...   record a command\n"
+	"  [--keep perf.data] -p PID                record a process until it ends, or Ctrl-C\n"
+	"  [--symfs DIRECTORY] -i perf.data         read a recording\n"
+	"\n"
+	"The exit status is 0 if all is well, 1 if there is trace but also a problem,\n"
 	"2 if there is no trace, and 3 after any other error. See cs-etm(1).\n";
 
 static cpu_set_t *cpus;
@@ -90,7 +105,8 @@ static const struct command *find_command(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(name, commands[i].name))
 			return &commands[i];
-	die("unknown command '%s': there are check, why, topology and stats", name);
+	die("unknown command '%s': there are check, why, topology, stats, timeline, last, "
+	    "coverage and fuzz", name);
 }
 
 static void add_cpus(const char *list)
@@ -168,6 +184,7 @@ int main(int argc, char **argv)
 		return STATUS_ERROR;
 	}
 	setlocale(LC_CTYPE, "");
+	answer(argc - 1, argv + 1, help);
 	command = find_command(argv[1]);
 	parse_options(command, argc - 1, argv + 1);
 

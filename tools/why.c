@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "causes.h"
 #include "check.h"
 #include "watchdog.h"
 #include "why.h"
@@ -43,4 +44,26 @@ enum status why(bool json)
 	else
 		print_text(&entries);
 	return entries.error ? STATUS_NO_TRACE : STATUS_OK;
+}
+
+/* Explain on the standard error why this process has just been refused an event. */
+void why_refused(void)
+{
+	const struct entry *refusal = NULL;
+	uint64_t pid = getpid();
+	struct entries entries;
+
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	watchdog_start();
+	graph_load();
+	watchdog_step("reading " ENTRIES);
+	entries = entries_read(ENTRIES);
+	for_each_entry(entry, &entries)
+		if (entry_is(entry, "refusal") && entry->pid.value == pid)
+			refusal = entry;
+	if (refusal)
+		explain_entry(refusal);
+	else
+		find_obstacles(entries.error);
+	print_problems();
 }

@@ -19,6 +19,7 @@ struct obstacle {
 
 /* why.c */
 enum status why(bool json);
+void why_refused(void);
 
 /* listing.c */
 void print_entries(const struct entries *entries);

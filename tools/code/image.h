@@ -69,8 +69,9 @@ struct function {
  * @last_size: of the last instruction
  * @parts: the next of the blocks that have the same start, and end before the branch
  * @entered: for function_entered()
- * @runs: for coverage
+ * @runs: for coverage. The decoder counts those of an unreadable block.
  * @taken: for coverage
+ * @number: for the fuzzer
  */
 struct block {
 	struct block *after[2];
@@ -84,7 +85,7 @@ struct block {
 	uint8_t target_isa, last_size;
 	struct block *parts;
 	struct function *entered;
-	uint64_t runs, taken;
+	uint64_t runs, taken, number;
 };
 
 /* @size bytes for the address @start, which are at @offset in the file. */

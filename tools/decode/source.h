@@ -250,6 +250,7 @@ static inline void steps_add_unreadable(struct follower *follower, uint64_t addr
 	steps_add(follower, follower->image->unreadable, false);
 	LAST(follower->steps)->address = address;
 	follower->weight++;
+	follower->image->unreadable->runs++;
 }
 
 #endif

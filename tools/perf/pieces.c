@@ -87,7 +87,9 @@ bool piece_next(const struct recording *recording, struct cursor *cursor, struct
 			if (!piece->size)
 				continue;
 		}
-		if (piece->flags & PIECE_GAP_FLAGS && cursor->end && end - record->size > cursor->end)
+		/* Bytes that no record has are padding, unless something is known to be lost. */
+		if ((piece->flags & PIECE_GAP_FLAGS || recording->lost_records) && cursor->end &&
+		    end - record->size > cursor->end)
 			piece->follows_loss = true;
 		if (piece->size)
 			cursor->end = end;

@@ -128,3 +128,29 @@ need_sample() {
 	sample=$(cached sample "the sample module" "$kernel $(digest samples)" \
 		make_sample samples W=1 KCFLAGS=-Werror)/cs_etm_count.ko
 }
+
+# The file system as the guest saw it: its own /usr, and the host's directories
+# for the rest, since the shared one has the same path on both.
+make_symfs() {
+	local dir=$1 guest=$userland/root entry
+
+	mkdir -p ".$dir"
+	for entry in "$guest$dir"/*; do
+		if [[ $entry == "$guest/usr" ]]; then
+			make_symfs /usr
+		elif [[ ${entry##*/} =~ ^(s?bin|lib|libexec)$ ]]; then
+			ln -s "$entry" ".$dir/"
+		fi
+	done
+	for entry in "$dir"/*; do
+		[[ -e .$entry ]] || ln -s "$entry" ".$dir/"
+	done
+	[[ -n $dir ]] || ln -s "$buildids" .debug
+}
+
+need_symfs() {
+	need_userland
+	need_buildids
+	symfs=$(cached symfs "the guest's view of files" "$userland $buildids $(echo /* /usr/*)" \
+		make_symfs '')
+}
