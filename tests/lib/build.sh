@@ -92,11 +92,12 @@ need_guest_tools() {
 
 make_captures() {
 	unpack_source source libopencsd
-	mv source/decoder/tests/snapshots/{juno*,TC2,Snowball} .
+	mv source/decoder/tests/snapshots/{juno*,TC2,Snowball,bugfix-exact-match,tc2-ptm-rstk-t32,trace_cov_a15} \
+		source/decoder/tests/snapshots-ete/{src_addr,pauth_lr,ete-bc-instr,ete-wfet,ete_spec_[123]} .
 	rm -rf source
 }
 
-# Trace from real boards, which comes with OpenCSD's source.
+# Trace from real boards, and of ETE from Arm's models, which comes with OpenCSD's source.
 need_captures() {
 	need_index
 	captures=$(cached captures "OpenCSD's captures" "$index_id" make_captures)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
 #
-# What only the tests of triggers and profiles need fetched.
+# What only the tests of triggers, profiles and answers need fetched.
 
 make_llvm() {
 	local root=$PWD/root
@@ -32,4 +32,70 @@ find_new_perf() {
 # The only one that knows aux-action. As a backport, it runs with the stable suite's libraries.
 need_new_perf() {
 	from_suite "$stable-backports" find_new_perf
+}
+
+# make_host_programs PACKAGE PROGRAM...
+make_host_programs() {
+	unpack_with_depends root "$(dpkg --print-architecture)" "$1"
+	relocate "$PWD/root" root/usr/bin
+	ln -s "${@:2}" .
+}
+
+# Only unstable has Perfetto, and only its source has the schema.
+make_protoc() {
+	make_host_programs protobuf-compiler root/usr/bin/protoc
+	mkdir -p lists/partial archives/partial none
+	touch status
+	sed -n "2s/ $stable / unstable /p" "$index/sources.list" >sources.list
+	sed "s|$index|$PWD|" "$index/apt.conf" >apt.conf
+	index=$PWD debian apt-get --error-on=any update
+	index=$PWD fetch source --download-only perfetto
+	tar -xf perfetto_*.orig.tar.?z --wildcards --transform 's|.*/||' '*/protos/perfetto/trace/perfetto_trace.proto'
+	rm -r lists perfetto_*.tar.*
+}
+
+# Sets $protoc to a directory with protoc and perfetto_trace.proto.
+need_protoc() {
+	need_index
+	protoc=$(cached protoc "protoc and Perfetto's schema" "$index_id" make_protoc)
+}
+
+make_trace_engine() {
+	npm install --prefix . --ignore-scripts --no-audit --no-fund @paulirish/trace_engine@0.0.71
+}
+
+# The parser of trace events in Chrome's DevTools.
+need_trace_engine() {
+	trace_engine=$(cached trace-engine "the parser of Chrome's DevTools" '' make_trace_engine)
+}
+
+# OpenCSD's own program for its captures.
+need_lister() {
+	need_index
+	lister=$(cached lister "OpenCSD's trc_pkt_lister" "$index_id" make_host_programs libopencsd-bin \
+		root/usr/bin/trc_pkt_lister)/trc_pkt_lister
+}
+
+# It runs on the host's Perl.
+make_lcov() {
+	unpack root lcov
+	sed -i "s|/usr/lib/lcov|$PWD/root&|" root/usr/bin/{lcov,genhtml}
+}
+
+# Sets $lcov to a directory with lcov and genhtml.
+need_lcov() {
+	need_index
+	host_packages lib{capture-tiny,datetime,timedate,json,perlio-gzip}-perl
+	lcov=$(cached lcov lcov "$index_id" make_lcov)/root/usr/bin
+}
+
+# Its other dependencies are for compiling targets.
+make_afl() {
+	unpack root afl++:arm64
+}
+
+# Sets $afl to a directory with afl-fuzz and afl-showmap for the guest.
+need_afl() {
+	need_index
+	afl=$(cached afl AFL++ "$index_id" make_afl)/root/usr/bin
 }

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
+#
+# What the suites of cs-etm timeline, last, coverage and fuzz share. All but the first function are for the host.
+
+answers=${top-}/tests/answers
+# Python would leave its caches among the sources.
+export PYTHONDONTWRITEBYTECODE=1
+
+HOSTILE_NAME=$'</text>"\\\e[31m\n\xff&,end_of_record'
+
+# As an ordinary user, with the usual limit on locked memory.
+as_nobody() (
+	ulimit -l 8192
+	exec setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+)
+
+make_programs() {
+	local cc=("$1" -g -pthread -D_GNU_SOURCE "${strict[@]}") from=$answers/programs name
+
+	for name in flow deaths magic; do
+		"${cc[@]}" -O2 -o "$name" "$from/$name.c"
+	done
+	"${1%gcc}objcopy" --redefine-sym "hostile=$HOSTILE_NAME" flow
+	"${cc[@]}" -O2 -static -o flow-static "$from/flow.c"
+	"${cc[@]}" -O1 -foptimize-sibling-calls -static -o flow-other "$from/flow.c"
+	"${cc[@]}" -O0 -o covered "$from/covered.c"
+	"${cc[@]}" -O2 -o covered-fast "$from/covered.c"
+	"${cc[@]}" -O1 -o reload "$top/tests/workloads/reload.c"
+	for name in first other; do
+		"${cc[@]}" -O1 -shared -fPIC -DFUNCTION="$name" -o "$name.so" "$top/tests/workloads/reload.c"
+	done
+}
+
+# programs NAME...: copy those of tests/answers/programs here, built for the machine.
+programs() {
+	local built
+
+	select_kernel "$machine_kernel"
+	need_compiler
+	built=$(cached programs "the programs that cs-etm is tried on" \
+		"$tools $(digest tests/answers/programs tests/workloads)" make_programs "${cross}gcc")
+	cp "${@/#/$built/}" .
+}
+
+make_cxx_compiler() {
+	unpack_with_depends root "$(dpkg --print-architecture)" g++-aarch64-linux-gnu
+	relocate "$PWD/root" root/usr/{bin,libexec}
+}
+
+# cxx_program [FLAG...]: build objects.cc here.
+cxx_program() {
+	local root
+
+	need_tools
+	root=$(cached cxx "a C++ compiler for the guest" "$index_id" make_cxx_compiler)/root
+	"$root/usr/bin/aarch64-linux-gnu-g++" --sysroot="$root" -O2 -g -pthread "${strict[@]}" "$@" \
+		-o objects "$answers/programs/objects.cc"
+}
+
+# answer COMMAND ARG...: cs-etm on the host.
+answer() {
+	"$top/vboard/cs-etm" --kernel "$machine_kernel" "$@"
+}
+
+# stacks_of TIMELINE NAME: print the callers of each slice of that name, from main() on.
+stacks_of() {
+	python3 "$answers/events.py" "$@"
+}
+
+# has_stacks TIMELINE NAME STACK...
+has_stacks() {
+	stacks_of "$1" "$2" >stacks
+	diff stacks <(printf '%s\n' "${@:3}")
+}
+
+# slices TIMELINE EXPRESSION: print a Python expression, in which s is the list of all slices.
+slices() {
+	PYTHONPATH=$answers python3 -c 'import sys, events
+s = [each for thread in events.threads_of(sys.argv[1]).values() for each in thread]
+def named(name): return [each for each in s if each["name"] == name]
+print(*eval(f"[{sys.argv[2]}]"))' "$@"
+}
+
+# line_of PROGRAM COMMENT: print the number of the line that ends with that comment.
+line_of() {
+	grep -nF "/* $2 */" "$answers/programs/$1.c" | cut -d : -f 1 | grep .
+}
+
+make_transfers() {
+	gcc -O2 -g "${strict[@]}" -o transfers "$top"/tests/{answers/transfers.c,exact/{execution,util}.c}
+}
+
+need_transfers() {
+	need_tools
+	transfers=$(cached transfers "the list of QEMU's branches" \
+		"$tools $(digest tests/{answers/transfers.c,exact} vboard/plugin/record.h)" make_transfers)/transfers
+}
