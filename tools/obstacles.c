@@ -218,3 +218,23 @@ const struct obstacle *find_obstacles(int error)
 	add_rights();
 	return obstacles;
 }
+
+/* The same for what may have made an event for user code fail with @refusal, an errno. */
+void find_obstacles_to(int refusal, int error)
+{
+	watchdog_step("asking perf's core what it allows");
+	add_driver(error);
+	if (explain_denial())
+		return;
+	if (refusal == EPERM)
+		explain_locked_memory();
+	else if (refusal == EACCES)
+		problem("denied", NULL, "The process is another user's, or has changed its rights",
+			"Run as root, or with CAP_PERFMON.");
+	else if (refusal == EMFILE)
+		problem("denied", NULL, "Each thread needs a file descriptor for each CPU",
+			"Raise the hard limit, which ulimit -Hn shows.");
+	else if (refusal == EBUSY)
+		problem("in use", NULL, "Another recording has that task",
+			"End it first. A tracer serves one recording at a time.");
+}

@@ -46,8 +46,8 @@ enum status why(bool json)
 	return entries.error ? STATUS_NO_TRACE : STATUS_OK;
 }
 
-/* Explain on the standard error why this process has just been refused an event. */
-void why_refused(void)
+/* Explain on the standard error why this process has just been refused an event with @error. */
+void why_refused(int error)
 {
 	const struct entry *refusal = NULL;
 	uint64_t pid = getpid();
@@ -64,6 +64,6 @@ void why_refused(void)
 	if (refusal)
 		explain_entry(refusal);
 	else
-		find_obstacles(entries.error);
+		find_obstacles_to(error, entries.error);
 	print_problems();
 }

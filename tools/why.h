@@ -19,7 +19,7 @@ struct obstacle {
 
 /* why.c */
 enum status why(bool json);
-void why_refused(void);
+void why_refused(int error);
 
 /* listing.c */
 void print_entries(const struct entries *entries);
@@ -27,6 +27,7 @@ void print_why_json(const struct entries *entries, const struct obstacle *obstac
 
 /* obstacles.c */
 const struct obstacle *find_obstacles(int error);
+void find_obstacles_to(int refusal, int error);
 struct problem *explain_denial(void);
 bool in_pid_namespace(void);
 

@@ -15,6 +15,11 @@ branches_at() {
 	counts_of "$1" BRDA | sed -n "s/^$(line_of covered "$2"),.*,//p" | sort -n | xargs
 }
 
+# Print the lines of covered.c whose numbers begin those of the input.
+source_of() {
+	sed 's/,.*/p/' | sed -nf - "$answers/programs/covered.c"
+}
+
 run_both() {
 	as_nobody cs-etm coverage -- ./covered 30
 	./instrumented 30
@@ -30,11 +35,10 @@ host_agrees_with_gcov() {
 	counts_of coverage.info DA | sort >ours
 	note "gcov has $(wc -l <gcov) lines, and cs-etm $(wc -l <ours)"
 	holds "$(wc -l <gcov) > 30" "$(grep -c ',0$' gcov) > 4"
-	same "$(comm -23 gcov ours | xargs)" ''
-	# gcov has no count for a brace, or for a line that only continues a statement.
-	comm -13 gcov ours | cut -d , -f 1 | sed 's/$/p/' | sed -nf - "$answers/programs/covered.c" >others
-	same "$(grep -vE '^\s*([{}]|do \{)$' others || true)" ''
-	same "$(counts_of coverage.info FNDA | xargs)" '27,collatz 29,doubled 10,fibonacci 27,kind 1,main 0,never'
+	# Only gcov counts labels, which have no code, and only cs-etm counts braces.
+	same "$(comm -23 gcov ours | source_of | grep -vE '^\s*(case .|default):$' || true)" ''
+	same "$(comm -13 gcov ours | source_of | grep -vE '^[{}]$' || true)" ''
+	same "$(counts_of coverage.info FNDA | xargs)" '26,collatz 28,doubled 14,fibonacci 26,kind 1,main 0,never'
 }
 
 cover_twice() {
@@ -77,7 +81,7 @@ host_genhtml() {
 		note "$name: $(grep -E '^  (lines|functions|branches)' said | xargs)"
 	done
 	contains "$(<objects.info)" 'FNDA:5,descend(int)' 'FNDA:1,shapes::Guard::~Guard()'
-	contains "$(counts_of covered-fast.info FNDA)" 27,collatz 0,never
+	contains "$(counts_of covered-fast.info FNDA)" 26,collatz 28,doubled 0,never
 }
 
 host_debug_files() {

@@ -37,7 +37,7 @@ run_debian() {
 	threads) set -- ./flow server ;;
 	objects) set -- ./objects ;;
 	esac
-	alone watched all record perf -e cs_etm//u "$@"
+	alone watched all perf record -o "$spool/perf.data" -e cs_etm//u "$@"
 }
 
 variants_same_calls=(sort gzip bash threads objects)
@@ -158,6 +158,7 @@ host_library_in_the_place_of_another() {
 watch_server() {
 	chrt -pf 1 $BASHPID
 	as_nobody cs-etm timeline --slower-than request=100us -o slow.json --keep perf.data -- ./flow server 2>said
+	chown 0 perf.data
 }
 
 # A request has two instructions a round. So that no other is long, nothing can preempt one.
@@ -200,6 +201,7 @@ attach_to_daemon() {
 	kill "$reader"
 	wait $!
 	kill "$daemon"
+	chown 0 perf.data
 }
 
 tags_attaching=(quick sample compat arm32)
@@ -342,7 +344,7 @@ host_other_readers() {
 
 check_refusals() {
 	paranoid 3
-	refuses 2 'perf_event_paranoid' as_nobody cs-etm timeline -- touch ran
+	refuses 2 'perf_event_paranoid' as_nobody cs-etm timeline -o mine.json -- touch ran
 	paranoid 2
 	refuses 2 'cannot record process 1: Permission denied' as_nobody cs-etm last -p 1
 	refuses 2 'nother recording has that task' record outer -e cs_etm//u cs-etm timeline -- touch ran

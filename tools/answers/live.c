@@ -52,7 +52,7 @@ void open_or_explain(struct recorder *recorder)
 		return;
 	tell("cannot record%s: %s", recorder->pid ? format(" process %d", recorder->pid) : "",
 	     error == ENODEV && !exists(PMU) ? "there is no cs_etm PMU" : strerror(error));
-	why_refused();
+	why_refused(error);
 	exit(STATUS_NO_TRACE);
 }
 

@@ -19,6 +19,18 @@ static void set_search(struct session *session)
 	session->decoding.search.cache = home ? format("%s/.debug", home) : NULL;
 }
 
+/* Stock perf keeps the vDSO only in its cache, but one release has one vDSO. */
+static void open_input(struct decoding *decoding, const char *path)
+{
+	struct recording *recording = recording_open(path);
+
+	decoding->recording = recording;
+	decoding->search.vdso = recording->tasks.vdso;
+	decoding->search.vdso_size = recording->tasks.vdso_size;
+	if (!recording->tasks.vdso && !strcmp(recording->release ?: "", kernel_release()))
+		decoding->search.vdso = own_vdso(&decoding->search.vdso_size);
+}
+
 static void decode_rest(struct session *session)
 {
 	struct decoding *decoding = &session->decoding;
@@ -51,13 +63,10 @@ void session_run(struct session *session, const char *input)
 	session->stop = NEVER;
 	set_search(session);
 	catch_interrupts();
-	if (input) {
-		decoding->recording = recording_open(input);
-		decoding->search.vdso = decoding->recording->tasks.vdso;
-		decoding->search.vdso_size = decoding->recording->tasks.vdso_size;
-	} else {
+	if (input)
+		open_input(decoding, input);
+	else
 		record_live(session);
-	}
 	decode_rest(session);
 }
 

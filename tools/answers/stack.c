@@ -385,6 +385,7 @@ static void take_exception(struct stack *stack, const struct step *from, const s
 	if (!is_kernel(step->block))
 		stack->kernel = stack->frames.count;
 	stack->last = *step;
+	stack->within = NULL;
 	if (step->syscall == SYSCALL_CLONE || step->syscall == SYSCALL_CLONE3)
 		seed_child(stack, step->time);
 }

@@ -13,6 +13,7 @@
 
 #define PIPE_HEADER_SIZE	16
 #define MAX_FEATURE_SIZE	(64 << 20)
+#define MAX_IDS			(4 << 20)
 #define SAMPLE_ID_BITS		(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
 				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
 
@@ -69,27 +70,53 @@ static void read_header(const struct recording *recording, struct file_header *h
 		die("%s is cut off within its header", name);
 }
 
-/* The cs_etm event is the first whose PMU has no fixed number. Others may have other samples. */
+static int compare_layouts(const void *a, const void *b)
+{
+	return COMPARE(((const struct layout *)a)->id, ((const struct layout *)b)->id);
+}
+
+/* The event's section of IDs is at @position. */
+static void read_layouts(struct recording *recording, uint64_t position, uint64_t sample_type)
+{
+	struct section ids;
+	uint64_t id;
+
+	if (!recording_read(recording, &ids, sizeof(ids), position))
+		return;
+	for (uint64_t at = 0; at < ids.size && recording->layouts.count < MAX_IDS &&
+			      recording_read(recording, &id, sizeof(id), ids.offset + at); at += sizeof(id))
+		*PUSH(recording->layouts) = (struct layout){ id, sample_type };
+}
+
+/* The cs_etm event is the first whose PMU has no fixed number. */
 static void read_attributes(struct recording *recording, const struct file_header *header)
 {
-	uint64_t types = 0;
+	bool has_trace = false;
 
 	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct section) ||
 	    header->attr_size > header->attrs.size || header->attrs.size > MAX_FEATURE_SIZE)
 		die("%s is damaged: its header lists no event", recording->name);
-	for (uint64_t at = 0; at < header->attrs.size && !types; at += header->attr_size) {
+	for (uint64_t at = 0; at < header->attrs.size; at += header->attr_size) {
+		uint64_t position = header->attrs.offset + at, sample_type;
 		struct perf_event_attr attr = {};
 
-		if (!recording_read(recording, &attr, PERF_ATTR_SIZE_VER0, header->attrs.offset + at))
+		if (!recording_read(recording, &attr, PERF_ATTR_SIZE_VER0, position))
 			die("%s is cut off before its list of events ends", recording->name);
-		if (attr.type < PERF_TYPE_MAX)
-			continue;
-		types = attr.sample_type | PERF_SAMPLE_IP;
-		recording->sample_type = attr.sample_id_all ? types & SAMPLE_ID_BITS : 0;
-		recording->traces_kernel = !attr.exclude_kernel;
+		sample_type = attr.sample_id_all ? attr.sample_type & SAMPLE_ID_BITS : 0;
+		if (!at)
+			*PUSH(recording->layouts) = (struct layout){ 0, sample_type };
+		if (attr.type >= PERF_TYPE_MAX && !has_trace) {
+			has_trace = true;
+			recording->sample_type = sample_type;
+			recording->traces_kernel = !attr.exclude_kernel;
+		} else if (!has_trace || sample_type != recording->sample_type) {
+			read_layouts(recording, position + header->attr_size - sizeof(struct section),
+				     sample_type);
+		}
 	}
-	if (!types)
+	if (!has_trace)
 		die("%s has no CoreSight trace: record it with -e cs_etm//u", recording->name);
+	SORT(recording->layouts, compare_layouts);
 }
 
 static void read_build_ids(struct recording *recording, const uint8_t *data, size_t size)
@@ -228,6 +255,7 @@ void recording_close(struct recording *recording)
 	tdestroy(recording->queue_tree, free_queue);
 	free(recording->queues.at);
 	free(recording->tracers.at);
+	free(recording->layouts.at);
 	free(recording->directory);
 	free(recording->release);
 	free(recording->damage);

@@ -29,6 +29,11 @@ struct queue {
 	size_t dropped;
 };
 
+/* What ends the records of the event @id. */
+struct layout {
+	uint64_t id, sample_type;
+};
+
 /* A field is ANY if the file lacks it. Without times, the record's position is its time. */
 struct sample_id {
 	uint32_t pid, tid, cpu;
@@ -44,6 +49,7 @@ struct sample_id {
  * @scanned: the position of the first record that has not been read
  * @end: of the records
  * @sample_type: of the cs_etm event
+ * @layouts: those of the other events, and of the records that perf makes up, whose ID is 0
  * @traces_kernel: as that event's attributes say
  * @per_thread: the queues are those of threads
  * @is_snapshot: it has only the newest trace
@@ -68,6 +74,7 @@ struct recording {
 	uint64_t start, scanned, end;
 
 	uint64_t sample_type;
+	ARRAY(struct layout) layouts;
 	bool traces_kernel, per_thread, is_snapshot, has_ids;
 	char *release;
 	ARRAY(struct tracer) tracers;

@@ -43,6 +43,7 @@ static void describe_events(struct recorder *recorder)
 	stacks->config = PERF_COUNT_SW_CPU_CLOCK;
 	stacks->sample_period = STACKS_PERIOD_NS;
 	stacks->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	stacks->exclude_callchain_kernel = 1;
 
 	trace->type = read_number(PMU "/type");
 	trace->sample_period = 1;

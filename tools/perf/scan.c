@@ -42,11 +42,24 @@ static const struct perf_event_header *record_at(const struct recording *recordi
 	return NULL;
 }
 
+/* If the events' records differ, each ends with its event's ID. */
+static uint64_t sample_type_of(const struct recording *recording,
+			       const struct perf_event_header *record)
+{
+	uint64_t id = ((const uint64_t *)record)[record->size / 8 - 1];
+	size_t n = COUNT_BELOW(recording->layouts, id, id);
+
+	if (recording->sample_type & PERF_SAMPLE_IDENTIFIER && n < recording->layouts.count &&
+	    recording->layouts.at[n].id == id)
+		return recording->layouts.at[n].sample_type;
+	return recording->sample_type;
+}
+
 /* Fill @id from the end of @record. Returns false if it is too short for that and @fixed_size. */
 bool sample_id_of(const struct recording *recording, const struct perf_event_header *record,
 		  size_t fixed_size, uint64_t position, struct sample_id *id)
 {
-	uint64_t type = recording->sample_type;
+	uint64_t type = sample_type_of(recording, record);
 	size_t size = 8 * __builtin_popcountll(type);
 	const uint64_t *word = (const uint64_t *)record + (record->size - MIN(size, record->size)) / 8;
 

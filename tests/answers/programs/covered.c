@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static inline __attribute__((always_inline)) int doubled(int value)
+static inline int doubled(int value)
 {
 	return 2 * value;
 }
