@@ -7,6 +7,9 @@
 #define TRCDEVARCH_ARCHID	0xffff
 #define ARCHID_ETE		0x5a13
 
+#define TRCDEVARCH_REVISION(devarch)	((devarch) >> 16 & 0xf)
+#define TRCIDR1_VERSION(major, minor)	((major) << 8 | (minor) << 4)
+
 #define ETMIDR_MAJOR(idr)	((idr) >> 8 & 0xf)
 #define MAJOR_PTM		3
 
@@ -106,8 +109,11 @@ static ocsd_err_t add_etm4(dcd_tree_handle_t tree, const struct tracer *tracer, 
 		.core_prof = profile_CortexA,
 	};
 
-	if (tracer->protocol == PROTOCOL_ETE)
+	if (tracer->protocol == PROTOCOL_ETE && flags == OCSD_CREATE_FLG_FULL_DECODER)
 		return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETE, flags, &ete, id);
+	/* The C API gives no packets of an ETE, but the parser for ETMv4 takes version 5 for one. */
+	if (tracer->protocol == PROTOCOL_ETE)
+		etm.reg_idr1 = TRCIDR1_VERSION(5, TRCDEVARCH_REVISION(ete.reg_devarch));
 	return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, flags, &etm, id);
 }
 

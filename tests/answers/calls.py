@@ -52,7 +52,6 @@ image_at = cache(Image)
 def read_mappings(path, symfs):
     """Return, for each thread, the mappings of each program that it has run."""
     programs = defaultdict(lambda: [[]])
-    vdso = next(Path(symfs, ".debug/[vdso]").glob("*/vdso"))
     for line in Path(path).read_text().splitlines():
         if found := re.search(r"COMM exec: .*:\d+/(\d+)$", line):
             programs[int(found[1])].append([])
@@ -61,7 +60,7 @@ def read_mappings(path, symfs):
             programs[int(found[2])] = [mappings if found[1] == found[3] else list(mappings)]
         elif found := re.search(r"MMAP2 \d+/(\d+): \[(\w+)\((\w+)\) @ (\w+) .*\]: ..x. (.*)", line):
             start, size, offset = (int(found[n], 16) for n in (2, 3, 4))
-            image = image_at(str(vdso) if found[5] == "[vdso]" else symfs + found[5])
+            image = image_at("vdso" if found[5] == "[vdso]" else symfs + found[5])
             programs[int(found[1])][-1].append((range(start, start + size), start - offset - image.shift, image))
     return programs
 
@@ -91,6 +90,9 @@ class Thread:
             return
         image, address = self.locate(target)
         is_stub = any(address in plt for plt in image.plt)
+        # A direct branch may pass over a BTI.
+        if kind == "jump" and image.function_at(address) == address - 4:
+            address -= 4
         is_entry = image.function_at(address) == address and address not in image.cold
         if self.stub:
             (time, back), self.stub = self.stub, None

@@ -96,3 +96,27 @@ need_transfers() {
 	transfers=$(cached transfers "the list of QEMU's branches" \
 		"$tools $(digest tests/{answers/transfers.c,exact} vboard/plugin/record.h)" make_transfers)/transfers
 }
+
+# The tool is short-lived, and frees little.
+export ASAN_OPTIONS=detect_leaks=0
+
+make_checked_tool() {
+	local flags=(-fsanitize={address,undefined} -fno-sanitize-recover=all -no-pie) libs
+
+	libs=$1/usr/lib/$(gcc -dumpmachine)
+	make_tool gcc "$1" "-O1 ${flags[*]}"
+	gcc -O1 -g "${strict[@]}" "${flags[@]}" -D_GNU_SOURCE -iquote tools -isystem "$1/usr/include" -o ranges \
+		"$answers/ranges.c" tools/{{code,decode,perf}/*,pmu,text,tracer,util}.o \
+		-L "$libs" -Wl,--allow-shlib-undefined -lopencsd_c_api -ldw -lelf -liberty
+}
+
+# Sets $checked to a directory with tools/cs-etm and ranges, for the host, with ASan and UBSan.
+need_checked_tool() {
+	local sources
+
+	need_tools
+	need_tool_root "$(dpkg --print-architecture)"
+	mapfile -t sources < <(tool_sources)
+	checked=$(cached checked-tool "cs-etm with sanitizers" "$tools $(digest tests/answers/ranges.c "${sources[@]}")" \
+		make_checked_tool "$tool_root")
+}

@@ -17,18 +17,20 @@ alone() {
 	online 1 "${others[@]}"
 }
 
-# is_true_to_the_record TIMELINE: of perf.data. Loads the figures of calls.py.
+# is_true_to_the_record TIMELINE: of perf.data, which ran with ./vdso. Loads the figures of calls.py.
 is_true_to_the_record() {
 	select_kernel "$machine_kernel"
 	need_transfers
 	need_symfs
 	"$transfers" run.rec >transfers
-	stock_perf script --no-itrace --show-mmap-events --show-task-events >mappings
+	stock_perf script --no-itrace --show-mmap-events --show-task-events >mappings 2>complaints
 	python3 "$answers/calls.py" "$1" transfers mappings "$symfs" >figures
 	load figures
 }
 
 run_debian() {
+	local start end
+
 	seq 3000 | tr 0-9 a-j | shuf --random-source=/usr/bin/bash >"$spool/words"
 	case $1 in
 	sort) set -- sort -o /dev/null "$spool/words" ;;
@@ -37,7 +39,10 @@ run_debian() {
 	threads) set -- ./flow server ;;
 	objects) set -- ./objects ;;
 	esac
-	alone watched all perf record -o "$spool/perf.data" -e cs_etm//u "$@"
+	alone watched all record perf -e cs_etm//u "$@"
+	cs-etm timeline
+	IFS='- ' read -r start end _ < <(grep -F '[vdso]' /proc/$$/maps)
+	dd if=/proc/$$/mem of=vdso bs=4096 skip=$((16#$start / 4096)) count=$(((16#$end - 16#$start) / 4096)) status=none
 }
 
 variants_same_calls=(sort gzip bash threads objects)
@@ -46,7 +51,6 @@ host_same_calls() {
 	programs flow
 	[[ $1 != objects ]] || cxx_program
 	guest run_debian "$1"
-	answer timeline
 	is_true_to_the_record timeline.json
 	note "${calls:?} calls in ${threads:?} threads; of ${timed:?} from 1 us up, the worst is out by ${worst_permille:?} in 1000"
 	holds 'calls > 1000' 'timed > 50' 'beyond == 0'
@@ -361,4 +365,61 @@ host_refusals() {
 	echo old >timeline.json
 	guest check_refusals
 	same "$(echo ran* timeline.json* coverage.info*) $(<timeline.json)" 'ran* timeline.json coverage.info* old'
+}
+
+record_odd_files() {
+	record sound -e cs_etm//u ./flow forks
+	record per-thread -e cs_etm/retstack/u --per-thread ./flow signals
+	record clock -e cpu-clock ./flow tail
+	perf record -e cs_etm//u -o - true >"$spool/piped.data"
+	cs-etm last --keep "$spool/ours.data" -- ./deaths threads >/dev/null
+	hand_over
+}
+
+# patch_file FILE OFFSET TEXT: as printf makes it.
+patch_file() {
+	printf %b "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+# What comes before the damage is still read.
+tags_damaged_files=(quick scales)
+host_damaged_files() {
+	local -A rounds=([quick]=100 [long]=3000)
+	local calls
+
+	programs flow deaths
+	guest record_odd_files
+	answer timeline -i sound.data
+	calls=$(slices timeline.json 'len(s)')
+	cp sound.data unfinished.data
+	patch_file unfinished.data 48 '\0\0\0\0\0\0\0\0'
+	refuses 1 'unfinished.data is unfinished: its recorder was killed' answer timeline -i unfinished.data
+	same "$(slices timeline.json 'len(s)')" "$calls"
+	head -c -12000 sound.data >cut.data
+	refuses 1 'cut.data is cut off' answer timeline -i cut.data
+	holds "$(slices timeline.json 'len(s)') > 100"
+	head -c 50 sound.data >cut.data
+	refuses 3 'is cut off within its header' answer timeline -i cut.data
+	gzip -k sound.data
+	refuses 3 'is compressed: unpack it with gunzip' answer last -i sound.data.gz
+	: >empty
+	refuses 3 'empty is empty' answer last -i empty
+	refuses 3 'flow is a program, not a recording' answer last -i flow
+	refuses 3 'timeline.json is not a perf.data file' answer last -i timeline.json
+	refuses 3 '. is a directory, and not one that perf record made' answer last -i .
+	refuses 3 'clock.data has no CoreSight trace' answer last -i clock.data
+	refuses 3 'piped.data is what perf writes to a pipe' answer last -i piped.data
+
+	python3 "$answers/repeat.py" sound.data twice.data
+	answer timeline -i twice.data -o twice.json
+	answer timeline -i sound.data
+	cmp {twice,timeline}.json
+
+	need_checked_tool
+	need_symfs
+	python3 "$answers/damage.py" "${checked:?}/tools/cs-etm" "$symfs" "${SEED-1}" "${rounds[$tier]}" \
+		{sound,per-thread,ours}.data >figures
+	note "$(load figures)"
+	load figures
+	holds 'status_0 > 0' 'status_1 > 0' 'status_3 > 0'
 }
