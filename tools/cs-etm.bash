@@ -5,13 +5,21 @@
 
 _cs_etm() {
 	local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words=()
+	local trace=(--input --pid --keep --symfs --help)
 
 	# bash splits --sink=NAME into three words.
 	[[ $current != = ]] || current=
 	[[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 
+	# What follows -- is another command, and the value of most options is a file.
+	if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
+		compopt -o default 2>/dev/null
+		[[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
+		return
+	fi
+
 	case $COMP_CWORD,${COMP_WORDS[1]},$previous in
-	1,*) words=(check why topology stats --help) ;;
+	1,*) words=(check why topology stats timeline last coverage fuzz --help) ;;
 	*,check,--sink | *,check,-s)
 		mapfile -t words < <(compgen -G '/sys/bus/event_source/devices/cs_etm/sinks/*')
 		words=("${words[@]##*/}")
@@ -23,7 +31,12 @@ _cs_etm() {
 	*,check,*) words=(--cpu --sink --verbose --help) ;;
 	*,why,*) words=(--json --help) ;;
 	*,topology,*) words=(--dot --json --help) ;;
-	*,stats,*) words=(--help) ;;
+	*,stats,* | *,fuzz,*) words=(--help) ;;
+	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs) compopt -o default 2>/dev/null ;;
+	*,-p | *,--pid | *,--trigger | *,--slower-than | *,--before) ;;
+	*,timeline,*) words=(--output --trigger --slower-than --before "${trace[@]}") ;;
+	*,last,*) words=("${trace[@]}") ;;
+	*,coverage,*) words=(--output --append --all "${trace[@]}") ;;
 	esac
 	mapfile -t COMPREPLY < <(compgen -W "${words[*]}" -- "$current")
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Make a perf.data of one of OpenCSD's snapshots. As a program: SNAPSHOT DIRECTORY COPIES."""
 
+import re
 import struct
 import sys
 from configparser import ConfigParser
@@ -25,7 +26,9 @@ def sources_of(snapshot):
     devices = {ini["device"]["name"]: ini for ini in map(read_ini, snapshot.glob("*.ini")) if "device" in ini}
     trace = read_ini(snapshot / "trace.ini")
     buffers = {section["name"]: section for section in trace.values() if "file" in section}
-    for cpu, name in trace["core_trace_sources"].items():
+    for cpu, last in trace["core_trace_sources"].items():
+        # Of several sessions, OpenCSD's lister reads the first.
+        name = re.sub(r"_s\d$", "_s1", last)
         if name not in devices or name not in trace["source_buffers"]:
             continue
         buffer = buffers[trace["source_buffers"][name]]

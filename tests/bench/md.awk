@@ -96,6 +96,24 @@ function servers() {
 	scaled("Milliseconds for `perf record -a true`", "opening.ms.all-cpus", 36)
 }
 
+function decoded(name,    perf, one) {
+	perf = ours("answers.ms.perf." name)
+	one = ours("answers.ms.one-thread." name)
+	printf "| %s | %.1f | %s | %s | %.0f | %s | %s |\n", name, ours("answers.kib." name) / 1024, perf, one,
+		perf / one, verdict(20, perf >= 20 * one), ours("answers.ms.threads." name)
+}
+
+function answers() {
+	head("Milliseconds to read a recording of",
+		"MiB | `perf script` | `cs-etm timeline`, one CPU | Ratio | Target | `cs-etm timeline`, all CPUs")
+	decoded("sort")
+	decoded("gzip")
+	decoded("bash")
+	head("`cs-etm timeline` of", "KiB of memory | Milliseconds")
+	for (n = 100; n <= 1000; n *= 10)
+		printf "| %d MiB of trace | %s | %s |\n", n, ours("answers.memory.kib." n), ours("answers.memory.ms." n)
+}
+
 END {
 	head("On Juno r1, to the ETR", "Mainline | cs_etm | Ratio | Target")
 	fraction("Register accesses a slice, `--per-thread`", "accesses.per-thread", 7)
@@ -151,4 +169,5 @@ END {
 
 	newer_boards()
 	servers()
+	answers()
 }

@@ -311,7 +311,9 @@ completed() {
 
 host_completion() {
 	cp "$top/tools/cs-etm.bash" .
-	same "$(guest completed t)" topology
+	same "$(guest completed t)" 'topology timeline'
+	same "$(guest completed timeline --s) $(guest completed coverage --a)" '--slower-than --symfs --append --all'
+	same "$(guest completed last -- gunzi)" gunzip
 	same "$(guest completed w) $(guest completed why --j)" 'why --json'
 	same "$(guest completed topology --)" '--dot --json --help'
 	same "$(guest completed check -v --sink tmc_etr)" tmc_etr0

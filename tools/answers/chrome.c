@@ -93,7 +93,7 @@ static void end(const struct timeline *timeline)
 		put_name(timeline->stream, task, "thread", task->name);
 	}
 	fprintf(timeline->stream, "\n],\n\"displayTimeUnit\":\"ns\",\n"
-		"\"otherData\":{\"version\":%d,\"gaps\":%u,\"times\":%s}}\n", FORMAT_VERSION,
+		"\"otherData\":{\"format_version\":%d,\"gaps\":%u,\"times\":%s}}\n", FORMAT_VERSION,
 		timeline->gaps, json_string(timeline->times));
 }
 
