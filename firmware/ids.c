@@ -14,16 +14,25 @@ static bool cs_ids_has(const u64 ids[2], u8 id)
 	return ids[id / 64] >> id % 64 & 1;
 }
 
-#define for_each_framing_sink(sink, source) \
-	for (cs_graph_search(source, source, 0), (sink) = (source); (sink); \
-	     (sink) = (sink)->next_reached) \
-		if ((sink)->is_sink && !(sink)->is_percpu)
+/* Of the nodes that the last search has reached, the next from @node on that takes frames. */
+static struct cs_node *cs_ids_next_sink(struct cs_node *node)
+{
+	while (node && (!node->is_sink || node->is_percpu))
+		node = node->next_reached;
+	return node;
+}
+
+static struct cs_node *cs_ids_first_sink(struct cs_node *source)
+{
+	cs_graph_search(source, source, 0);
+	return cs_ids_next_sink(source);
+}
 
 static void cs_ids_take(struct cs_node *source)
 {
 	struct cs_node *sink;
 
-	for_each_framing_sink(sink, source)
+	for (sink = cs_ids_first_sink(source); sink; sink = cs_ids_next_sink(sink->next_reached))
 		sink->ids[source->trace_id / 64] |= 1ULL << source->trace_id % 64;
 }
 
@@ -37,7 +46,7 @@ static bool cs_ids_choose(struct cs_node *source, unsigned int most, bool may_be
 	struct cs_node *sink;
 	u64 taken[2] = {};
 
-	for_each_framing_sink(sink, source) {
+	for (sink = cs_ids_first_sink(source); sink; sink = cs_ids_next_sink(sink->next_reached)) {
 		if (sink->nr_sources > most)
 			continue;
 		taken[0] |= sink->ids[0];
@@ -65,7 +74,8 @@ void cs_graph_assign_ids(void)
 		if (!node->is_source || node->cpu < 0)
 			continue;
 		node->trace_id = cs_usual_trace_id(node->cpu);
-		for_each_framing_sink(sink, node)
+		for (sink = cs_ids_first_sink(node); sink;
+		     sink = cs_ids_next_sink(sink->next_reached))
 			sink->nr_sources++;
 		if (node->cpu < CS_NR_SOURCE_IDS)
 			cs_ids_take(node);

@@ -16,7 +16,8 @@
 #include "perf/event.h"
 
 /* Whether this kernel's own perf is known to find a ring by its CPU. */
-#define PERF_TAKES_ANY_CPUS	(LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL >= 7 * 256 + 3)
+#define PERF_TAKES_ANY_CPUS \
+	(LINUX_VERSION_MAJOR * 256 + LINUX_VERSION_PATCHLEVEL >= 7 * 256 + 3)
 
 struct cs_opener {
 	struct list_head node;

@@ -14,7 +14,7 @@ struct cs_buffer {
 	bool needs_pool;
 	struct cs_sink *only_sink;	/* if all its paths end in one */
 	unsigned int first_cpu, nr_cpus;	/* those of its session */
-	struct cs_sink *sinks[];	/* by CPU, or NULL; kept powered, and supplied with memory */
+	struct cs_sink *sinks[];	/* by CPU, or NULL; kept powered, and given memory */
 };
 
 struct cs_buffer *cs_buffer_create(const struct cs_session *session, const struct cs_ring *ring,

@@ -18,18 +18,23 @@ static void *free_blocks;
 
 static void cs_pool_push(void *block)
 {
-	guard(raw_spinlock_irqsave)(&pool_lock);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool_lock, flags);
 	*(void **)block = free_blocks;
 	free_blocks = block;
+	raw_spin_unlock_irqrestore(&pool_lock, flags);
 }
 
 static void *cs_pool_pop(void)
 {
+	unsigned long flags;
 	void *block;
 
-	guard(raw_spinlock_irqsave)(&pool_lock);
+	raw_spin_lock_irqsave(&pool_lock, flags);
 	block = free_blocks;
 	free_blocks = *(void **)block;
+	raw_spin_unlock_irqrestore(&pool_lock, flags);
 	return block;
 }
 

@@ -16,10 +16,11 @@ from pathlib import Path
 from events import threads_of
 
 IDLE = 1 << 40
+JUMPS = ("jump", "indirect")
 
 
 def binutils(tool, *words):
-    return subprocess.run([f"aarch64-linux-gnu-{tool}", *words], capture_output=True, text=True, check=False).stdout
+    return subprocess.run([f"aarch64-linux-gnu-{tool}", *words], capture_output=True, text=True, errors="replace", check=False).stdout
 
 
 class Image:
@@ -34,11 +35,12 @@ class Image:
                 if ".cold" in found[2]:
                     self.cold.add(int(found[1], 16))
         frames = {int(start, 16) for start in re.findall(r" pc=(\w+)\.\.", binutils("readelf", "-wf", path))}
-        self.entries = sorted(frames | set(self.names))
-        self.plt = [
-            range(int(start, 16), int(start, 16) + int(size, 16))
-            for start, size in re.findall(r"\.i?plt +PROGBITS +(\w+) \w+ (\w+)", binutils("readelf", "-SW", path))
-        ]
+        sections = {
+            name: range(int(start, 16), int(start, 16) + int(size, 16))
+            for name, start, size in re.findall(r"(\S+) +PROGBITS +(\w+) \w+ (\w+) \w+ +AX", binutils("readelf", "-SW", path))
+        }
+        self.entries = sorted(frames | set(self.names) | {section.start for section in sections.values()})
+        self.plt = [sections[name] for name in sections if name.endswith("plt")]
         offset, address = re.search(r"LOAD +(\w+) (\w+) .* R E", binutils("readelf", "-lW", path)).groups()
         self.shift = int(address, 16) - int(offset, 16)
 
@@ -90,9 +92,9 @@ class Thread:
             return
         image, address = self.locate(target)
         is_stub = any(address in plt for plt in image.plt)
-        # A direct branch may pass over a BTI.
-        if kind == "jump" and image.function_at(address) == address - 4:
-            address -= 4
+        # A direct branch may lead into the middle of a function, as when it passes over a BTI.
+        if kind == "jump" and not is_stub:
+            address = image.function_at(address)
         is_entry = image.function_at(address) == address and address not in image.cold
         if self.stub:
             (time, back), self.stub = self.stub, None
@@ -104,10 +106,10 @@ class Thread:
             while back != target:
                 back, _ = self.stack.pop()
             return
-        elif kind == "jump" and (is_stub or (is_entry and self.comes_from_another(end, image, address))):
+        elif kind in JUMPS and (is_stub or (is_entry and self.comes_from_another(end, image, address))):
             back, call = self.stack.pop() if self.stack else (0, {})
             call["end"] = time
-        elif kind != "jump" and is_entry:
+        elif kind not in JUMPS and is_entry:
             back = 0
         else:
             return
@@ -118,7 +120,7 @@ class Thread:
 
     def comes_from_another(self, end, image, address):
         source, last = self.locate(end - 4)
-        return source is not image or source.function_at(last) != address
+        return source is not image or source.function_at(last) not in (address, *image.cold)
 
 
 def is_named(event, call):

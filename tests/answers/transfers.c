@@ -24,7 +24,9 @@ static const char *kind_of(const struct thread *thread, uint64_t target)
 		return "call";
 	if ((opcode & 0xffff0000) == 0xd65f0000)
 		return "return";
-	if (target == thread->end)
+	if ((opcode & 0xfeff0000) == 0xd61f0000)
+		return "indirect";
+	if (target == thread->end && (opcode & 0xfc000000) != 0x14000000)
 		return NULL;
 	if ((opcode & 0x1c000000) == 0x14000000 && (opcode & 0xfe000000) != 0xd4000000)
 		return "jump";

@@ -97,9 +97,6 @@ need_transfers() {
 		"$tools $(digest tests/{answers/transfers.c,exact} vboard/plugin/record.h)" make_transfers)/transfers
 }
 
-# The tool is short-lived, and frees little.
-export ASAN_OPTIONS=detect_leaks=0
-
 make_checked_tool() {
 	local flags=(-fsanitize={address,undefined} -fno-sanitize-recover=all -no-pie) libs
 
@@ -114,6 +111,8 @@ make_checked_tool() {
 need_checked_tool() {
 	local sources
 
+	# The tool is short-lived, and frees little.
+	export ASAN_OPTIONS=detect_leaks=0
 	need_tools
 	need_tool_root "$(dpkg --print-architecture)"
 	mapfile -t sources < <(tool_sources)

@@ -41,17 +41,12 @@ make_host_programs() {
 	ln -s "${@:2}" .
 }
 
-# Only unstable has Perfetto, and only its source has the schema.
+# Debian has Perfetto's schema only in the source of browsers, of which this is the smallest.
 make_protoc() {
 	make_host_programs protobuf-compiler root/usr/bin/protoc
-	mkdir -p lists/partial archives/partial none
-	touch status
-	sed -n "2s/ $stable / unstable /p" "$index/sources.list" >sources.list
-	sed "s|$index|$PWD|" "$index/apt.conf" >apt.conf
-	index=$PWD debian apt-get --error-on=any update
-	index=$PWD fetch source --download-only perfetto
-	tar -xf perfetto_*.orig.tar.?z --wildcards --transform 's|.*/||' '*/protos/perfetto/trace/perfetto_trace.proto'
-	rm -r lists perfetto_*.tar.*
+	fetch source --download-only qtwebengine-opensource-src
+	tar -xf qtwebengine*.orig.tar.xz --wildcards --transform 's|.*/||' '*/protos/perfetto/trace/perfetto_trace.proto'
+	rm qtwebengine*
 }
 
 # Sets $protoc to a directory with protoc and perfetto_trace.proto.

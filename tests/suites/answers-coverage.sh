@@ -65,6 +65,9 @@ cover_each() {
 	cs-etm coverage -o covered-fast.info -- ./covered-fast 30
 	cs-etm coverage -o objects.info -- ./objects
 	cs-etm coverage -o flow.info -- ./flow names
+	./flow daemon >/dev/null &
+	sleep 0.1
+	timeout --preserve-status 0.5 cs-etm coverage -o attached.info -p $!
 }
 
 # This genhtml refuses a file whose functions, lines and branches contradict each other.
@@ -75,11 +78,13 @@ host_genhtml() {
 	programs covered covered-fast flow
 	cxx_program
 	guest cover_each
-	for name in covered covered-fast objects flow; do
+	for name in covered covered-fast objects flow attached; do
 		"${lcov:?}/genhtml" --branch-coverage -o "$name.html" "$name.info" >said 2>&1 || { cat said; false; }
-		same "$(grep -ciE 'warning|error' said || true)" 0
+		# It asks for the last line of each function, which lcov 1 would take for a part of the name.
+		same "$(grep -E 'WARNING|ERROR' said | grep -v 'attempting to derive function end lines' || true)" ''
 		note "$name: $(grep -E '^  (lines|functions|branches)' said | xargs)"
 	done
+	contains "$(<attached.info)" FNDA:1,serve_on
 	contains "$(<objects.info)" 'FNDA:5,descend(int)' 'FNDA:1,shapes::Guard::~Guard()'
 	contains "$(counts_of covered-fast.info FNDA)" 26,collatz 28,doubled 0,never
 }

@@ -55,7 +55,7 @@ fuzz_until_crash() {
 		AFL_BENCH_UNTIL_CRASH=1 as_nobody ./afl-fuzz -s 1 -g 4 -G 4 -t 2000 -V 3000 -"${name%:*}" "${name#*:}" -i in -o out -- \
 			cs-etm fuzz -- ./magic @@ >"${name#*:}.log" &
 	done
-	wait -n
+	wait -n || { tail ./*.log >&2; false; }
 	kill -INT $(cat out/*/fuzzer_stats | sed -n 's/^fuzzer_pid *: //p') 2>/dev/null || true
 	wait
 	cp -r out ./*.log "$home"

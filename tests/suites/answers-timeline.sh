@@ -39,7 +39,10 @@ run_debian() {
 	threads) set -- ./flow server ;;
 	objects) set -- ./objects ;;
 	esac
+	# QEMU's record has no time but that of instructions.
+	vboard-ctl set access-time 0
 	alone watched all record perf -e cs_etm//u "$@"
+	vboard-ctl set access-time 200
 	cs-etm timeline
 	IFS='- ' read -r start end _ < <(grep -F '[vdso]' /proc/$$/maps)
 	dd if=/proc/$$/mem of=vdso bs=4096 skip=$((16#$start / 4096)) count=$(((16#$end - 16#$start) / 4096)) status=none
@@ -111,13 +114,14 @@ record_flow() {
 	hand_over
 }
 
+# The stub has no slice, and the dynamic linker's comes before that of the function that it finds.
 host_through_the_c_library() {
 	programs flow
 	guest record_flow library
 	answer timeline
 	[[ $(stacks_of timeline.json compare) == 'main > library > qsort_r > libc.so.6+0x'* ]]
-	same "$(slices timeline.json '[e["name"] for e in s if e["parent"] and e["parent"]["name"] == "library" and e["cat"] == "user"]')" \
-		"['_dl_runtime_resolve', 'qsort', 'qsort_r', 'mark']"
+	[[ $(slices timeline.json '*[e["name"] for e in s if e["parent"] in named("library") and e["cat"] == "user"]') == \
+		ld-linux-aarch64.so.1+0x*([0-9a-f])' qsort qsort_r mark' ]]
 }
 
 # Each switch of stacks begins anew, so that no coroutine is shown under another's callers.

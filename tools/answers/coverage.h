@@ -19,12 +19,15 @@ enum tally_kind { TALLY_FUNCTION, TALLY_LINE, TALLY_BRANCH, NR_TALLY_KINDS };
  * @index: of a branch among those of its line
  * @count: of runs
  * @taken: how many of those a branch was taken
+ * @has_function_that_ran: of a line, for lcov.c
+ * @has_lambda: likewise
  */
 struct tally {
 	const char *file, *name;
 	int kind, line;
 	unsigned int index;
 	uint64_t count, taken;
+	bool has_function_that_ran, has_lambda;
 };
 
 struct totals {

@@ -122,11 +122,13 @@ static void add_sampled(struct decoding *decoding, const struct stack *stack)
 {
 	const struct task *task = stack->task;
 	const struct frame *outermost = &stack->frames.at[0];
+	bool is_recent = !decoding->clock.is_synced || task->chain_time >= stack->floor;
 	size_t found = task->chain.count;
+	uint64_t link = task->link - 2;
 
-	if (decoding->clock.is_synced && task->chain_time < stack->floor)
-		return;
-	for (size_t n = 0; n < task->chain.count; n++) {
+	if (is_recent && function_of(decoding, task, &link) == outermost->within)
+		found = 0;
+	for (size_t n = 0; is_recent && n < task->chain.count; n++) {
 		uint64_t address = task->chain.at[n] - !!n;
 
 		if (function_of(decoding, task, &address) == outermost->within)
@@ -174,9 +176,7 @@ void print_stack(struct decoding *decoding, const struct stack *stack)
 	puts(count ? "\nCall stack, innermost first:" : "\nThe call stack is lost in a gap.");
 	for (size_t n = count; n--;)
 		add_frame(stack, &frames[n], n + 1 < stack->frames.count ? &frames[n + 1] : NULL);
-	if (count && frames->is_inferred && frames->kind == FRAME_CODE && !stack->task->born)
-		add_sampled(decoding, stack);
-	else if (count && frames->is_inferred && (stack->level || stack->lapse))
+	if (count && frames->is_inferred && (!stack->task->born || stack->level || stack->lapse))
 		add_sampled(decoding, stack);
 	for (size_t n = 0; n < lines.count; number += lines.at[n++].count) {
 		if (n < LINES_AT_ENDS || lines.count - n <= LINES_AT_ENDS)

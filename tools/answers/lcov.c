@@ -51,6 +51,43 @@ static bool has_name(const struct tally *tally, const struct tally *other)
 	       other->file == tally->file && !strcmp(other->name, tally->name);
 }
 
+/* Each function and each branch has a line. */
+static struct tally *line_of(const struct tally *tally)
+{
+	struct tally wanted = { .file = tally->file, .kind = TALLY_LINE, .line = tally->line };
+
+	return bsearch(&wanted, tallies.at, tallies.count, sizeof(wanted), compare_tallies);
+}
+
+static void mark_functions(void)
+{
+	for_each(tally, tallies)
+		if (tally->kind == TALLY_FUNCTION && tally->count)
+			line_of(tally)->has_function_that_ran = true;
+	/* lcov passes over lambdas when it looks for the next function. */
+	for_each(tally, tallies)
+		if (tally->kind == TALLY_FUNCTION && strstr(tally->name, "{lambda("))
+			line_of(tally)->has_lambda = true;
+}
+
+/*
+ * lcov takes a function to reach up to the next, and refuses one that did not run if a line in
+ * it did. Return what keeps it from that: the function's last line and a comma, or nothing.
+ */
+static const char *end_of(const struct tally *function)
+{
+	const struct tally *line = line_of(function);
+
+	if (line->count)
+		return "";
+	for (; line + 1 < tallies.at + tallies.count && line[1].kind == TALLY_LINE &&
+	       line[1].file == line->file; line++)
+		if (line[1].count)
+			return line[1].has_function_that_ran && !line[1].has_lambda ? "" :
+			       format("%d,", line->line);
+	return "";
+}
+
 /* Lambdas may share a name, which lcov does not allow. */
 static void put_function(FILE *stream, const struct tally *tally)
 {
@@ -58,7 +95,8 @@ static void put_function(FILE *stream, const struct tally *tally)
 	char *name = printable(is_shared ? format("%s at line %d", tally->name, tally->line) :
 					   tally->name);
 
-	fprintf(stream, "FN:%d,%s\nFNDA:%" PRIu64 ",%s\n", tally->line, name, tally->count, name);
+	fprintf(stream, "FN:%d,%s%s\nFNDA:%" PRIu64 ",%s\n", tally->line, end_of(tally), name,
+		tally->count, name);
 	free(name);
 }
 
@@ -75,19 +113,19 @@ static void put_branch(FILE *stream, const struct tally *tally, struct totals *t
 	}
 }
 
-/* lcov refuses a line that ran if none of its branches did, so those are left out. */
-static bool is_refused(const struct tally *branch)
+/* lcov refuses a line that ran if it has branches and none ran, and likewise for functions. */
+static bool is_refused(const struct tally *tally)
 {
-	struct tally wanted = { .file = branch->file, .kind = TALLY_LINE, .line = branch->line };
-	const struct tally *line = bsearch(&wanted, tallies.at, tallies.count, sizeof(wanted),
-					   compare_tallies);
-
-	for (const struct tally *each = branch - branch->index;
-	     each < tallies.at + tallies.count && each->file == branch->file &&
-	     each->line == branch->line; each++)
+	if (tally->kind == TALLY_LINE || !line_of(tally)->count)
+		return false;
+	if (tally->kind == TALLY_FUNCTION)
+		return !line_of(tally)->has_function_that_ran;
+	for (const struct tally *each = tally - tally->index;
+	     each < tallies.at + tallies.count && each->file == tally->file &&
+	     each->line == tally->line; each++)
 		if (each->count)
 			return false;
-	return line->count;
+	return true;
 }
 
 /* Write the record of the file that @tally has, and return the first tally of the next. */
@@ -99,9 +137,10 @@ static const struct tally *put_file(FILE *stream, const struct tally *tally, str
 
 	fprintf(stream, "SF:%s\n", printable(file));
 	for (; tally < tallies.at + tallies.count && tally->file == file; tally++) {
+		if (is_refused(tally))
+			continue;
 		if (tally->kind == TALLY_BRANCH) {
-			if (!is_refused(tally))
-				put_branch(stream, tally, &totals);
+			put_branch(stream, tally, &totals);
 			continue;
 		}
 		if (tally->kind == TALLY_FUNCTION)
@@ -127,6 +166,7 @@ struct totals lcov_write(FILE *stream, bool is_partial)
 	struct totals totals = {};
 
 	add_up();
+	mark_functions();
 	for (const struct tally *tally = tallies.at; tally < tallies.at + tallies.count;) {
 		fprintf(stream, "TN:%s\n", is_partial ? "partial" : "");
 		tally = put_file(stream, tally, &totals);

@@ -30,7 +30,7 @@
 /* How much stays behind the decoder, or with PACE_END, how much stays at all. */
 #define KEPT_BYTES	(64ULL << 20)
 /* How much may wait for the decoder. The second is at most half of the free space. */
-#define HOLD_BACKLOG	(128ULL << 20)
+#define HOLD_BACKLOG	(64ULL << 20)
 #define MAX_BACKLOG	(4ULL << 30)
 
 /* The recorder belongs to the copying thread until that has ended. */
@@ -102,10 +102,8 @@ static void *copy_rings(void *data)
 	uint64_t deadline = 0;
 
 	while (!is_over(live, &deadline) && !recorder_wait(recorder, live->pidfd, ROUND_MS)) {
-		if (live->session->pace == PACE_HOLD && live->written - live->decoded > live->limit) {
-			poll(NULL, 0, 1);
-			continue;
-		}
+		recorder->holds_back = live->session->pace == PACE_HOLD &&
+				       live->written - live->decoded > live->limit;
 		recorder_drain(recorder);
 		live->written = writer_position(recorder);
 	}
@@ -139,7 +137,7 @@ static bool decode_up_to(struct live *live, uint64_t horizon)
 		position = decoding_position(decoding);
 	}
 	live->decoded = position;
-	if (!session->request->keep && position > 2 * KEPT_BYTES) {
+	if (!session->request->keep && position > KEPT_BYTES) {
 		recording_drop(decoding->recording, position - KEPT_BYTES);
 		session->has_dropped = session->pace == PACE_END;
 	}

@@ -101,7 +101,7 @@ static bool is_code(const struct unit *unit, uint64_t address)
 }
 
 /* Give the rows of @die to a new scope. Returns its entry, or 0 if it has no code. */
-static uint64_t claim_rows(struct unit *unit, Dwarf_Die *die)
+static uint64_t claim_rows(struct unit *unit, Dwarf_Die *die, bool *has_run)
 {
 	Dwarf_Addr base, start, end, entry = 0, stated;
 
@@ -111,19 +111,22 @@ static uint64_t claim_rows(struct unit *unit, Dwarf_Die *die)
 		unit->nr_scopes += !entry;
 		entry = entry ?: start;
 		for (size_t n = COUNT_BELOW(unit->rows, address, start + unit->bias);
-		     n < unit->rows.count && unit->rows.at[n].address < end + unit->bias; n++)
+		     n < unit->rows.count && unit->rows.at[n].address < end + unit->bias; n++) {
 			unit->rows.at[n].scope = unit->nr_scopes;
+			*has_run = *has_run || count_at(unit->rows.at[n].address);
+		}
 	}
 	if (entry && !dwarf_entrypc(die, &stated) && is_code(unit, stated))
 		entry = stated;
 	return entry ? entry + unit->bias : 0;
 }
 
-/* Returns the scope of what @die holds. */
+/* Returns the scope of what @die holds. A function may have been entered before the trace. */
 static unsigned int take_function(struct unit *unit, Dwarf_Die *die, unsigned int outer)
 {
-	uint64_t entry = claim_rows(unit, die);
-	struct tally tally = { .kind = TALLY_FUNCTION, .count = count_at(entry) };
+	bool has_run = false;
+	uint64_t entry = claim_rows(unit, die, &has_run);
+	struct tally tally = { .kind = TALLY_FUNCTION, .count = count_at(entry) ?: has_run };
 	struct source_place site;
 
 	if (!entry)

@@ -91,7 +91,7 @@ static void put_chunk(struct recorder *recorder, const struct ring *ring, size_t
 	struct auxtrace_record record = {
 		.header = { .type = RECORD_AUXTRACE, .size = sizeof(record) },
 		.size = roundup(size, sizeof(padding)),
-		.offset = ring->page->aux_tail,
+		.offset = ring->saved,
 		.reference = writer_position(recorder),
 		.index = ring - recorder->rings.at,
 		.tid = ANY,
@@ -106,18 +106,23 @@ static void put_chunk(struct recorder *recorder, const struct ring *ring, size_t
 	recorder->bytes += size;
 }
 
-/* The heads are read in this order so that no record is saved before its bytes. */
-static void drain_ring(struct recorder *recorder, const struct ring *ring)
+/*
+ * The heads are read in this order so that no record is saved before its bytes. The driver holds
+ * tasks only for a reader whose tail moves, so one that holds back still frees a frame.
+ */
+static void drain_ring(struct recorder *recorder, struct ring *ring)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	uint64_t head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	uint64_t aux_head = __atomic_load_n(&page->aux_head, __ATOMIC_ACQUIRE);
+	size_t kept = recorder->holds_back ? unread(aux_head, page->aux_tail) : 0;
 
 	put_wrapped(recorder, (uint8_t *)page + page->data_offset, recorder->data_size,
 		    page->data_tail, unread(head, page->data_tail));
-	if (unread(aux_head, page->aux_tail))
-		put_chunk(recorder, ring, unread(aux_head, page->aux_tail));
-	__atomic_store_n(&page->aux_tail, aux_head, __ATOMIC_RELEASE);
+	if (unread(aux_head, ring->saved))
+		put_chunk(recorder, ring, unread(aux_head, ring->saved));
+	ring->saved = aux_head;
+	__atomic_store_n(&page->aux_tail, aux_head - kept + MIN(kept, FRAME_SIZE), __ATOMIC_RELEASE);
 	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
 }
 

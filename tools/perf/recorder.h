@@ -16,11 +16,12 @@ enum stamps { STAMPS_NONE, STAMPS_FEW, STAMPS_MANY };
 /* The two kinds of event that a recording can have. */
 enum { EVENT_TRACE, EVENT_STACKS, NR_EVENTS };
 
-/* One CPU's data ring and AUX area, which belong to the event @fd. */
+/* One CPU's data ring and AUX area, which belong to the event @fd. It is @saved up to there. */
 struct ring {
 	int cpu, fd;
 	struct perf_event_mmap_page *page;
 	uint8_t *aux;
+	uint64_t saved;
 };
 
 /**
@@ -30,6 +31,7 @@ struct ring {
  * @samples_stacks: set by the caller: sample each thread's stack now and then
  * @stays_here: set by the caller: trace only on the CPUs that we may run on
  * @is_kept: set by the caller: perf is to read the file
+ * @holds_back: set by the caller: let the AUX areas fill, so that the driver holds the program
  * @context: where the trace has the thread's ID
  * @events: each kind's attributes, and the IDs of those that are open
  * @polls: every event that is open, after one entry for the caller
@@ -48,7 +50,7 @@ struct ring {
 struct recorder {
 	pid_t pid;
 	enum stamps stamps;
-	bool samples_stacks, stays_here, is_kept;
+	bool samples_stacks, stays_here, is_kept, holds_back;
 
 	enum context context;
 	struct {

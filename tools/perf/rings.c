@@ -20,6 +20,10 @@
 #define FEW_STAMPS_INTERVAL	4096
 #define STACKS_PERIOD_NS	10000000
 
+/* The link register has a leaf function's caller, which the chain of frames passes over. */
+#define ARM_LR			14
+#define ARM64_LR		30
+
 #define SAMPLE_ID	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
 			 PERF_SAMPLE_TIME | PERF_SAMPLE_CPU)
 
@@ -42,7 +46,8 @@ static void describe_events(struct recorder *recorder)
 	stacks->type = PERF_TYPE_SOFTWARE;
 	stacks->config = PERF_COUNT_SW_CPU_CLOCK;
 	stacks->sample_period = STACKS_PERIOD_NS;
-	stacks->sample_type |= PERF_SAMPLE_CALLCHAIN;
+	stacks->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER;
+	stacks->sample_regs_user = 1ULL << (kernel_is_32_bit() ? ARM_LR : ARM64_LR);
 	stacks->exclude_callchain_kernel = 1;
 
 	trace->type = read_number(PMU "/type");

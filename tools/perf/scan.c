@@ -239,7 +239,7 @@ static void take_fork(struct recording *recording, const struct fork_record *rec
 	});
 }
 
-/* Only the samples that we record have this layout, and their chain fills them exactly. */
+/* Only the samples that we record have this layout, in which two words follow the chain. */
 static void take_sample(struct recording *recording, const struct perf_event_header *record)
 {
 	const struct {
@@ -248,11 +248,19 @@ static void take_sample(struct recording *recording, const struct perf_event_hea
 		uint32_t pid, tid;
 		uint64_t time, cpu, count, chain[];
 	} *sample = (const void *)record;
+	struct task *task;
 
-	if (record->size > sizeof(*sample) && sample->count == (record->size - sizeof(*sample)) / 8 &&
-	    sample->count && sample->chain[0] == PERF_CONTEXT_USER)
-		tasks_note_chain(&recording->tasks, sample->tid, sample->time, sample->chain + 1,
-				 sample->count - 1);
+	if (record->size < sizeof(*sample) + 32 || sample->chain[0] != PERF_CONTEXT_USER ||
+	    sample->count != (record->size - sizeof(*sample)) / 8 - 2)
+		return;
+	task = task_find(&recording->tasks, sample->tid, sample->time);
+	if (!task || sample->time < task->chain_time)
+		return;
+	task->chain_time = sample->time;
+	task->link = sample->chain[sample->count + 1];
+	task->chain.count = 0;
+	for (size_t n = 1; n < sample->count; n++)
+		*PUSH(task->chain) = sample->chain[n];
 }
 
 static size_t fixed_size_of(uint32_t type)

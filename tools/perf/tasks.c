@@ -166,20 +166,6 @@ void tasks_note(struct tasks *tasks, const struct change *change)
 	noted->serial = tasks->serial++;
 }
 
-/* Keep a sample of a thread's stack, if the thread is settled and has no later one. */
-void tasks_note_chain(struct tasks *tasks, uint32_t tid, uint64_t time, const uint64_t *chain,
-		      size_t count)
-{
-	struct task *task = task_find(tasks, tid, time);
-
-	if (!task || time < task->chain_time)
-		return;
-	task->chain_time = time;
-	task->chain.count = 0;
-	while (count--)
-		*PUSH(task->chain) = *chain++;
-}
-
 static int compare_changes(const void *a, const void *b)
 {
 	const struct change *first = a, *second = b;

@@ -108,6 +108,7 @@ struct place {
  * @children: the threads that it made, oldest first
  * @chain: the latest sample of its stack, innermost first
  * @chain_time: the time of that
+ * @link: the link register in it
  * @place: for the decoder
  * @state: for whoever takes the decoder's steps
  */
@@ -119,7 +120,7 @@ struct task {
 	struct task *earlier;
 	ARRAY(struct task *) children;
 	ARRAY(uint64_t) chain;
-	uint64_t chain_time;
+	uint64_t chain_time, link;
 	struct place place;
 	void *state;
 };
@@ -162,8 +163,6 @@ struct tasks {
 struct file *file_named(struct tasks *tasks, const char *path, const uint8_t *id, size_t id_size);
 const struct file *file_as_listed(struct tasks *tasks, const struct file *file);
 void tasks_note(struct tasks *tasks, const struct change *change);
-void tasks_note_chain(struct tasks *tasks, uint32_t tid, uint64_t time, const uint64_t *chain,
-		      size_t count);
 void tasks_settle(struct tasks *tasks, uint64_t horizon);
 struct task *task_find(const struct tasks *tasks, uint32_t tid, uint64_t time);
 struct task *task_get(struct tasks *tasks, uint32_t pid, uint32_t tid, uint64_t time);
