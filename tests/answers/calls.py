@@ -34,18 +34,23 @@ class Image:
                 self.names[int(found[1], 16)].add(found[2])
                 if ".cold" in found[2]:
                     self.cold.add(int(found[1], 16))
-        frames = {int(start, 16) for start in re.findall(r" pc=(\w+)\.\.", binutils("readelf", "-wf", path))}
+        found = re.findall(r" pc=(\w+)\.\.(\w+)", binutils("readelf", "-wf", path))
+        self.ends = {int(start, 16): int(end, 16) for start, end in found}
         sections = {
             name: range(int(start, 16), int(start, 16) + int(size, 16))
             for name, start, size in re.findall(r"(\S+) +PROGBITS +(\w+) \w+ (\w+) \w+ +AX", binutils("readelf", "-SW", path))
         }
-        self.entries = sorted(frames | set(self.names) | {section.start for section in sections.values()})
+        self.entries = sorted(set(self.ends) | set(self.names) | {section.start for section in sections.values()})
         self.plt = [sections[name] for name in sections if name.endswith("plt")]
         offset, address = re.search(r"LOAD +(\w+) (\w+) .* R E", binutils("readelf", "-lW", path)).groups()
         self.shift = int(address, 16) - int(offset, 16)
 
     def function_at(self, address):
         return self.entries[bisect_right(self.entries, address) - 1]
+
+    def is_veneer(self, address):
+        """The linker puts those for the Cortex-A53's errata between the functions."""
+        return address >= self.ends.get(self.function_at(address), address + 1)
 
 
 image_at = cache(Image)
@@ -92,6 +97,8 @@ class Thread:
             return
         image, address = self.locate(target)
         is_stub = any(address in plt for plt in image.plt)
+        if kind == "jump" and (image.is_veneer(address) or image.is_veneer(self.locate(end - 4)[1])):
+            return
         # A direct branch may lead into the middle of a function, as when it passes over a BTI.
         if kind == "jump" and not is_stub:
             address = image.function_at(address)

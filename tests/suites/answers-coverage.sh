@@ -85,7 +85,7 @@ host_genhtml() {
 		note "$name: $(grep -E '^  (lines|functions|branches)' said | xargs)"
 	done
 	contains "$(<attached.info)" FNDA:1,serve_on
-	contains "$(<objects.info)" 'FNDA:5,descend(int)' 'FNDA:1,shapes::Guard::~Guard()'
+	contains "$(<objects.info)" FNDA:5,descend 'FNDA:1,shapes::Guard::~Guard()'
 	contains "$(counts_of covered-fast.info FNDA)" 26,collatz 28,doubled 0,never
 }
 

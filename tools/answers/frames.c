@@ -59,6 +59,7 @@ struct frame *frame_open(struct stack *stack, struct function *function, uint64_
 	struct frame *frame = PUSH(stack->frames);
 
 	frame->function = function;
+	frame->entered = function;
 	frame->within = function;
 	frame->kind = function->is_unreadable ? FRAME_UNREADABLE : FRAME_CODE;
 	frame->start = tick(stack, time);

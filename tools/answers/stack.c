@@ -108,7 +108,7 @@ static bool unwind(struct stack *stack, const struct step *to)
 	for (size_t n = stack->frames.count; n-- > stack->kernel && !function->is_hole;) {
 		const struct frame *frame = &stack->frames.at[n];
 
-		if (frame->within == function || frame->function == function) {
+		if (frame->within == function || frame->entered == function) {
 			frames_close(stack, n + 1, to->time);
 			return true;
 		}
@@ -134,7 +134,16 @@ static void leave_stub(struct stack *stack, const struct step *to)
 	struct frame *top = LAST(stack->frames);
 
 	top->is_resolving = top->within->is_resolver && !to->block->function->is_stub;
+	top->entered = to->block->function;
 	frame_name(stack, function_entered(to->block));
+}
+
+/* For errata of the Cortex-A53, the linker moves single instructions out of their functions. */
+static bool is_detour(const struct block *block, const struct function *from)
+{
+	return block->count <= 2 && block->kind == BLOCK_JUMP && !block->is_indirect &&
+	       !block->is_conditional && block->function->image == from->image &&
+	       from->start < block->target && block->target < from->end && !from->is_stub;
 }
 
 static void jump(struct stack *stack, const struct step *from, const struct step *to)
@@ -143,7 +152,7 @@ static void jump(struct stack *stack, const struct step *from, const struct step
 	const struct function *function = to->block->function;
 	bool is_indirect = from->kind == STEP_CODE && from->is_taken && from->block->is_indirect;
 
-	if (function == top->within)
+	if (function == top->within || is_detour(to->block, top->within))
 		return;
 	if (is_unreadable(to->block)) {
 		if (top->within->is_stub && top->stub && top->stub->is_watched && stacks.hit)
@@ -159,7 +168,7 @@ static void jump(struct stack *stack, const struct step *from, const struct step
 		tail_call(stack, to);
 	} else if (is_indirect && unwind(stack, to)) {
 		return;
-	} else if (!function->is_cold && function != top->function) {
+	} else if (!function->is_cold && function != top->entered) {
 		tail_call(stack, to);
 	}
 }
@@ -234,6 +243,7 @@ static void leave_kernel(struct stack *stack, const struct step *to)
 	} else if (is_entry(to->block) || is_unreadable(to->block)) {
 		frame = frame_open(stack, function_label("[signal]"), to->time);
 		left.function = frame->function;
+		left.entered = frame->entered;
 		left.within = frame->within;
 		left.start = frame->start;
 		left.kind = FRAME_SIGNAL;
@@ -322,7 +332,7 @@ static void arrive(struct stack *stack, const struct step *from, const struct st
 	stack->has_exec = false;
 	go_on(stack, from, to);
 	top = LAST(stack->frames);
-	if (top->kind == FRAME_CODE && !is_unreadable(to->block))
+	if (top->kind == FRAME_CODE && !is_unreadable(to->block) && !is_detour(to->block, top->within))
 		top->within = to->block->function;
 	stack->within = top->kind == FRAME_CODE ? top->within : NULL;
 }

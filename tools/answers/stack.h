@@ -11,7 +11,8 @@ enum frame_kind { FRAME_CODE, FRAME_UNREADABLE, FRAME_KERNEL, FRAME_SIGNAL, FRAM
 /**
  * struct frame - a call that has not returned
  * @function: what it is named after
- * @within: the function whose code it runs, such as a stub or a cold part
+ * @entered: the function whose code it began with, after any stub
+ * @within: the one whose code it runs, such as a stub or a cold part
  * @stub: the one that leads to it, or NULL
  * @from: the block that made the call, or that an exception is to return to, or NULL
  * @back: the address to which it returns, or 0
@@ -25,7 +26,7 @@ enum frame_kind { FRAME_CODE, FRAME_UNREADABLE, FRAME_KERNEL, FRAME_SIGNAL, FRAM
  * @is_syscall: of an exception
  */
 struct frame {
-	struct function *function, *within, *stub;
+	struct function *function, *entered, *within, *stub;
 	struct block *from;
 	uint64_t back, setjmp, start;
 	uint8_t kind;
