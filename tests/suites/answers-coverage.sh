@@ -86,7 +86,8 @@ host_genhtml() {
 	done
 	contains "$(<attached.info)" FNDA:1,serve_on
 	contains "$(<objects.info)" FNDA:5,descend 'FNDA:1,shapes::Guard::~Guard()'
-	contains "$(counts_of covered-fast.info FNDA)" 26,collatz 28,doubled 0,never
+	contains "$(counts_of covered-fast.info FNDA)" 26,collatz 0,never
+	[[ $("${cross}nm" covered-fast) != *collatz* ]] || fail 'collatz() is not inlined'
 }
 
 host_debug_files() {

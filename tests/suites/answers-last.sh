@@ -45,13 +45,13 @@ is_told() {
 		same "$(last_line)" "fault store at $(at 'bad store') (inlined in bad_store)"
 		contains "$(<said)" ', 999 times'
 		;;
-	abort) contains "$(stack)" "|abort in libc.so.6|aborts at $(at abort)|$main" ;;
+	abort) [[ $(stack) == *'|abort+0x'*" in libc.so.6|aborts at $(at abort)|$main" ]] ;;
 	overflow) [[ $(stack) == *"|recurse at $(at recursion)|and "[0-9][0-9][0-9]*" more of the same|overflow at "*"|$main" ]] ;;
 	handled)
 		contains "$(stack)" "|handler at $(at 'raised again')|[signal]|store at $(at 'bad store'), inlined in|bad_store at"
 		;;
 	child) contains "$(stack)" "|bad_call at $(at 'bad call')|child at $(at 'in a child')|$main" ;;
-	killed) contains "$(stack)" "pause in libc.so.6|killed at $(at killed)|$main" ;;
+	killed) [[ $(stack) == *'pause+0x'*" in libc.so.6|killed at $(at killed)|$main" ]] ;;
 	esac
 }
 

@@ -20,13 +20,19 @@ struct line {
 
 static ARRAY(struct line) lines;
 
-static const char *text_of(const struct source_place *place, const struct image *image, bool is_short)
+/* Without a line, say how far @address is into its function, or into its file. */
+static const char *text_of(const struct source_place *place, struct image *image, uint64_t address,
+			   bool is_short)
 {
-	if (!place->file)
-		return printable(starts_with(place->function, image->name) ? place->function :
-				 format("%s in %s", place->function, image->name));
-	return printable(format("%s at %s:%d", place->function,
-				is_short ? basename(place->file) : place->file, place->line));
+	const struct function *function = function_at(image, address);
+
+	if (place->file)
+		return printable(format("%s at %s:%d", place->function,
+					is_short ? basename(place->file) : place->file, place->line));
+	if (!function->symbol)
+		return printable(format("%s+0x%" PRIx64, image->name, address));
+	return printable(format("%s+0x%" PRIx64 " in %s", place->function, address - function->start,
+				image->name));
 }
 
 static const char *describe_unreadable(const struct block *block, uint64_t address)
@@ -38,7 +44,7 @@ static const char *describe_code(struct function *function, uint64_t address)
 {
 	struct source_place places[MAX_INLINED];
 	size_t count = places_at(function->image, address, places, MAX_INLINED);
-	const char *text = text_of(places, function->image, true);
+	const char *text = text_of(places, function->image, address, true);
 
 	return count == 1 ? text : format("%s (inlined in %s)", text,
 					  printable(places[count - 1].function));
@@ -47,7 +53,7 @@ static const char *describe_code(struct function *function, uint64_t address)
 /* An exception that a system call makes returns to the next instruction. */
 static uint64_t address_in(const struct block *block, bool is_syscall)
 {
-	return block->start - (is_syscall ? 2 : 0);
+	return block->start - (!is_syscall ? 0 : block->isa == ISA_T32 ? 2 : 4);
 }
 
 static const char *describe_step(const struct step *step)
@@ -160,7 +166,7 @@ static void print_line(const struct line *line, uint64_t number)
 	count = places_at(line->function->image, line->address, places, MAX_INLINED);
 	for (size_t n = 0; n < count; n++)
 		printf("  %-4s %s%s\n", n ? "" : format("#%" PRIu64, number),
-		       text_of(&places[n], line->function->image, false),
+		       text_of(&places[n], line->function->image, line->address, false),
 		       n + 1 < count ? ", inlined in" : "");
 	if (line->count > 1)
 		printf("       and %" PRIu64 " more of the same\n", line->count - 1);

@@ -7,7 +7,16 @@
 #include "text.h"
 
 /* How sure we are that a thread's last step is what ended its process. */
-enum blame { BLAME_NONE, BLAME_ANY, BLAME_MAIN, BLAME_UNMASK, BLAME_KILL, BLAME_FAULT, BLAME_JUMP };
+enum blame {
+	BLAME_NONE,
+	BLAME_ANY,
+	BLAME_MAIN,
+	BLAME_PAGING,	/* of code that is there */
+	BLAME_UNMASK,
+	BLAME_KILL,
+	BLAME_FAULT,
+	BLAME_JUMP,
+};
 
 static struct session session;
 
@@ -62,8 +71,8 @@ static enum blame blame_of(const struct task *task)
 
 	if (last->kind != STEP_EXCEPTION)
 		return least;
-	if (last->type == EXCEPTION_INSTRUCTION_FAULT || last->type == EXCEPTION_ALIGNMENT)
-		return BLAME_JUMP;
+	if (last->type == EXCEPTION_INSTRUCTION_FAULT)
+		return last->block && last->block->kind == BLOCK_UNREADABLE ? BLAME_JUMP : BLAME_PAGING;
 	if (last->type != EXCEPTION_CALL && last->type < EXCEPTION_IRQ)
 		return BLAME_FAULT;
 	if (last->syscall >= SYSCALL_KILL && last->syscall <= SYSCALL_TGKILL)
@@ -133,6 +142,19 @@ static const struct task *find_dead(void)
 	return dead;
 }
 
+/* A fault that was harmless looks the same, if its thread was killed before it could go on. */
+static void print_rivals(const struct task *dead)
+{
+	for_each(each, session.decoding.recording->tasks.all) {
+		const struct task *task = *each;
+
+		if (task != dead && history_of(task) && blame_of(task) >= BLAME_KILL && score_of(task))
+			printf("Thread %d (%s) of process %d also ended %s.\n", task->tid,
+			       printable(task->name), task->process->pid,
+			       describe_end(&history_of(task)->last));
+	}
+}
+
 static void print_death(const struct task *task)
 {
 	const struct history *history = history_of(task);
@@ -142,6 +164,7 @@ static void print_death(const struct task *task)
 	printf("Thread %d (%s) of process %d died of %s, %s.\n", task->tid, printable(task->name),
 	       task->process->pid, name ? format("SIG%s", name) : "a signal",
 	       describe_end(&history->last));
+	print_rivals(task);
 	print_stack(&session.decoding, task->state);
 	print_branches(&session.decoding, history);
 }

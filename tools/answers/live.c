@@ -133,7 +133,7 @@ static bool decode_up_to(struct live *live, uint64_t horizon)
 
 	if (session->pace != PACE_END) {
 		decoding->until = MIN(horizon, session->stop);
-		is_busy = decoding_run(decoding, BYTES_AT_ONCE, false);
+		is_busy = horizon && decoding_run(decoding, BYTES_AT_ONCE, false);
 		position = decoding_position(decoding);
 	}
 	live->decoded = position;

@@ -386,7 +386,10 @@ static void take_exception(struct stack *stack, const struct step *from, const s
 {
 	struct frame *frame;
 
-	arrive(stack, from, step);
+	/* A system call may be its function's last instruction. */
+	if (step->type != EXCEPTION_CALL || from->kind != STEP_CODE || !stack->frames.count ||
+	    end_of(from) != step->address)
+		arrive(stack, from, step);
 	frame = frame_open(stack, name_of_exception(step->type), step->time);
 	frame->kind = FRAME_KERNEL;
 	frame->from = step->block;

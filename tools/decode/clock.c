@@ -9,7 +9,6 @@
 #include "decode/source.h"
 
 #define PIECES_PER_QUEUE	64
-#define ENOUGH_PAIRS		16
 #define MAX_PAIRS		256
 /* With so much trace there are no timestamps to wait for. */
 #define ENOUGH_BYTES		(16 << 20)
@@ -83,14 +82,16 @@ static void fit_rate(struct clock *clock, const struct pair *first, const struct
 	};
 }
 
-/* Set @clock, unless the recording is too short to tell and not yet whole. */
+/* Set @clock, unless the recording is not yet whole, and its timestamps are still to come. */
 void clock_set(struct clock *clock, const struct recording *recording, bool is_whole)
 {
+	const struct tracer *tracer = recording->tracers.at;
 	struct pair pairs[MAX_PAIRS];
 	size_t count = find_pairs(recording, pairs);
 	int64_t delay;
 
-	if (count < ENOUGH_PAIRS && !is_whole && recording->bytes < ENOUGH_BYTES)
+	if (!count && !is_whole && recording->bytes < ENOUGH_BYTES && tracer->protocol != PROTOCOL_ETM3 &&
+	    tracer->registers[ETM4_CONFIGR] & TRCCONFIGR_TS)
 		return;
 	*clock = (struct clock){ .is_set = true };
 	qsort(pairs, count, sizeof(*pairs), compare_pairs);
