@@ -59,6 +59,13 @@ enum context tracer_context(const struct tracer *tracer)
 	return configr & TRCCONFIGR_CID ? CONTEXT_EL1 : CONTEXT_NONE;
 }
 
+/* Return whether @tracer is an ETMv3, and not a PTM. */
+bool tracer_is_etm3(const struct tracer *tracer)
+{
+	return tracer->protocol == PROTOCOL_ETM3 &&
+	       ETMIDR_MAJOR(tracer->registers[ETM3_IDR]) != MAJOR_PTM;
+}
+
 static ocsd_err_t add_etm3(dcd_tree_handle_t tree, const struct tracer *tracer, int flags,
 			   uint8_t *id)
 {
@@ -79,7 +86,7 @@ static ocsd_err_t add_etm3(dcd_tree_handle_t tree, const struct tracer *tracer, 
 		.core_prof = profile_CortexA,
 	};
 
-	if (ETMIDR_MAJOR(etm.reg_idr) == MAJOR_PTM)
+	if (!tracer_is_etm3(tracer))
 		return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_PTM, flags, &ptm, id);
 	return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV3, flags, &etm, id);
 }
@@ -169,6 +176,14 @@ dcd_tree_handle_t tree_of_elements(const struct tracer *tracer, bool is_raw, FnT
 	require(ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY, read, data),
 		tracer);
 	return tree;
+}
+
+/* Let @watch see each packet too, of a @tree of elements for trace in frames. */
+void tree_watch(dcd_tree_handle_t tree, const struct tracer *tracer, FnDefPktDataMon watch,
+		void *data)
+{
+	require(ocsd_dt_attach_packet_callback(tree, tracer->id, OCSD_C_API_CB_PKT_MON, watch, data),
+		tracer);
 }
 
 /* Begin an AUX record. Each has its own synchronisation. */

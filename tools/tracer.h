@@ -49,11 +49,14 @@ struct tracer {
 
 struct tracer tracer_read(const char *directory, uint32_t cpu, enum context context);
 enum context tracer_context(const struct tracer *tracer);
+bool tracer_is_etm3(const struct tracer *tracer);
 
 dcd_tree_handle_t tree_of_packets(const struct tracer *tracer, bool is_raw, FnDefPktDataIn take,
 				  void *data);
 dcd_tree_handle_t tree_of_elements(const struct tracer *tracer, bool is_raw, FnTraceElemIn take,
 				   Fn_MemAcc_CB read, void *data);
+void tree_watch(dcd_tree_handle_t tree, const struct tracer *tracer, FnDefPktDataMon watch,
+		void *data);
 void tree_reset(dcd_tree_handle_t tree);
 bool tree_feed(dcd_tree_handle_t tree, size_t offset, const uint8_t *bytes, size_t size);
 void tree_end(dcd_tree_handle_t tree);

@@ -82,7 +82,7 @@ host_genhtml() {
 		"${lcov:?}/genhtml" --branch-coverage -o "$name.html" "$name.info" >said 2>&1 || { cat said; false; }
 		# It asks for the last line of each function, which lcov 1 would take for a part of the name.
 		same "$(grep -E 'WARNING|ERROR' said | grep -v 'attempting to derive function end lines' || true)" ''
-		note "$name: $(grep -E '^  (lines|functions|branches)' said | xargs)"
+		note "$name: $(grep -E '^  (lines|functions|branches)\.' said | xargs)"
 	done
 	contains "$(<attached.info)" FNDA:1,serve_on
 	contains "$(<objects.info)" FNDA:5,descend 'FNDA:1,shapes::Guard::~Guard()'

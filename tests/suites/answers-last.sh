@@ -68,6 +68,27 @@ host_deaths() {
 	answer last | cmp - said
 }
 
+on_each_cpu() {
+	local cpu
+
+	for cpu in $(seq 0 "$(last_cpu)"); do
+		cs-etm last -- taskset -c "$cpu" ./deaths call >"said.$cpu"
+	done
+}
+
+# TC2 has both ETMv3s and PTMs.
+tags_bad_target_on_each_cpu=(arm32)
+host_bad_target_on_each_cpu() {
+	local file
+
+	programs deaths
+	guest on_each_cpu
+	for file in said.*; do
+		cp "$file" said
+		is_told call
+	done
+}
+
 die_under_perf() {
 	record perf -e cs_etm//u "${@:2}" ./deaths "$1" || true
 	hand_over

@@ -20,12 +20,20 @@ enum blame {
 
 static struct session session;
 
+/* An interrupt makes other blocks of the same code. */
+static bool is_same(const struct branch *a, const struct branch *b)
+{
+	if (!a->from || !b->from)
+		return a->from == b->from && a->gap == b->gap;
+	return a->target == b->target && a->from->end == b->from->end &&
+	       a->from->function->image == b->from->function->image;
+}
+
 static void add_branch(struct history *history, struct branch branch)
 {
 	struct branch *last = &history->branches[(history->count - 1) % NR_BRANCHES];
 
-	if (last->from == branch.from && last->target == branch.target && last->to == branch.to &&
-	    last->gap == branch.gap && history->count)
+	if (history->count && is_same(last, &branch))
 		last->count++;
 	else
 		history->branches[history->count++ % NR_BRANCHES] = branch;

@@ -56,6 +56,22 @@ static void take_range(struct follower *follower, const ocsd_generic_trace_elem 
 	}
 }
 
+/* OpenCSD's elements do not tell where an ETMv3's branch went if no instruction ran there. */
+static void watch_etm3(const void *data, const ocsd_datapath_op_t operation,
+		       const ocsd_trc_index_t index, const void *any, const uint32_t size,
+		       const uint8_t *bytes)
+{
+	const ocsd_etmv3_pkt *packet = any;
+
+	(void)index;
+	(void)size;
+	(void)bytes;
+	if (operation == OCSD_OP_DATA && packet->type == ETM3_PKT_BRANCH_ADDRESS &&
+	    !packet->exception.bits.present)
+		((struct follower *)data)->target = packet->addr.val |
+						    (packet->curr_isa == ocsd_isa_thumb2);
+}
+
 static void take_exception(struct follower *follower, const ocsd_generic_trace_elem *element)
 {
 	static const uint8_t from_etm3[16] = {
@@ -69,6 +85,11 @@ static void take_exception(struct follower *follower, const ocsd_generic_trace_e
 	if (element->excep_ret_addr) {
 		follower->position = AT_ADDRESS;
 		follower->address = element->en_addr;
+	} else if (tracer_is_etm3(follower->part.tracer) && follower->steps.count &&
+		   LAST(follower->steps)->is_taken && LAST(follower->steps)->block->is_indirect) {
+		follower->position = AT_ADDRESS;
+		follower->address = follower->target & ~1U;
+		follower->is_thumb = follower->target & 1;
 	}
 	follower_except(follower, type);
 }
@@ -133,6 +154,8 @@ static dcd_tree_handle_t tree_for(struct follower *follower)
 			return tree->handle;
 	wanted.handle = tree_of_elements(wanted.tracer, wanted.is_raw, take_element, read_code,
 					 follower);
+	if (tracer_is_etm3(wanted.tracer) && !wanted.is_raw)
+		tree_watch(wanted.handle, wanted.tracer, watch_etm3, follower);
 	*PUSH(follower->full) = wanted;
 	return wanted.handle;
 }

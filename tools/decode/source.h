@@ -133,6 +133,7 @@ enum position { AT_UNKNOWN, AT_ADDRESS, AT_RETURN };
  * @recent_time: for the speed of the CPU
  * @recent_weight: likewise
  * @full: OpenCSD's decoders, for full.c
+ * @target: of an ETMv3's last branch, with bit 0 set for T32
  */
 struct follower {
 	struct decoding *decoding;
@@ -161,6 +162,7 @@ struct follower {
 	uint64_t recent_time, recent_weight;
 
 	ARRAY(struct tree) full;
+	uint32_t target;
 };
 
 enum back_state { BACK_EMPTY, BACK_WANTED, BACK_FILLING, BACK_FULL };

@@ -124,7 +124,7 @@ FUNCTION void long_run(void)
 {
 	unsigned int seed = 1;
 
-	for (long rounds = atol(getenv("ROUNDS") ?: "0"); rounds; rounds--)
+	for (long rounds = atof(getenv("ROUNDS") ?: "0"); rounds; rounds--)
 		seed = next(seed);
 	bad_call();
 	STAY();
