@@ -19,6 +19,10 @@
 #define MAP_SIZE	65536
 #define REQUEST_FD	198
 #define REPLY_FD	199
+/* The older of the two, which all versions take. Without the size, each run would clear 8 MiB. */
+#define HAS_OPTIONS	0x80000001
+#define HAS_MAP_SIZE	0x40000000
+#define GREETING	(HAS_OPTIONS | HAS_MAP_SIZE | (MAP_SIZE - 1) << 1)
 
 #define ROUND_MS	100
 #define MAX_TRIES	3
@@ -166,7 +170,7 @@ enum status fuzz(const struct request *request)
 	writer_begin(&recorder, memfd_create("trace", MFD_CLOEXEC));
 	start = recorder.header.data.size;
 	if (is_server) {
-		reply(0);
+		reply(GREETING);
 		while (read(REQUEST_FD, &word, sizeof(word)) == sizeof(word))
 			reply(run_until_whole(request->command, true, start));
 		return STATUS_OK;

@@ -4,6 +4,7 @@
 #include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "perf/recorder.h"
@@ -13,6 +14,20 @@ static void allow_many_files(const struct recorder *recorder)
 	struct rlimit most = { recorder->files.rlim_max, recorder->files.rlim_max };
 
 	setrlimit(RLIMIT_NOFILE, &most);
+}
+
+/*
+ * The kernel swaps the events of a parent and a child that has copies of them all, so a command
+ * could take ours with it. One event that is not inherited prevents that. It is never closed.
+ */
+static int pin_events(void)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .size = sizeof(attr),
+		.disabled = 1, .exclude_kernel = 1, .exclude_hv = 1,
+	};
+
+	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) < 0 ? errno : 0;
 }
 
 /*
@@ -27,7 +42,7 @@ int recorder_open(struct recorder *recorder)
 	allow_many_files(recorder);
 	PUSH(recorder->polls);
 	rings_prepare(recorder);
-	return recorder->pid ? attach(recorder) : rings_add_thread(recorder, 0);
+	return recorder->pid ? attach(recorder) : pin_events() ?: rings_add_thread(recorder, 0);
 }
 
 /* Start @command, from the thread that opened the events, or end the program. */
