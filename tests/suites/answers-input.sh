@@ -44,3 +44,25 @@ host_command_lines() {
 	refuses 3 'so it cannot be the output too' answer timeline -i a.json -o ./a.json
 	same "$(echo ./*.json*) $(<a.json)" './a.json precious'
 }
+
+# The first line of progress is the cue for Ctrl-C, after which the file is whole.
+tags_at_a_terminal=(quick)
+host_at_a_terminal() {
+	need_host_tool
+	need_captures
+	python3 "$answers/snapshot.py" "$captures/bugfix-exact-match" copies.data 200
+	python3 - "${host_tool:?}" timeline -i copies.data <<-'EOF' >said
+		import os, pty, sys
+		pid, terminal = pty.fork()
+		if not pid:
+		    os.execv(sys.argv[1], sys.argv[1:])
+		said = os.read(terminal, 1000)
+		os.write(terminal, b"\3")
+		while b"kernel's time" not in said:
+		    said += os.read(terminal, 1000)
+		print(os.waitstatus_to_exitcode(os.wait()[1]), ascii(said))
+	EOF
+	rm -r copies.data
+	contains "$(<said)" "1 b'\\rcs-etm: decoded " ' of 209 MB of trace' '\r\x1b[Kcs-etm: interrupted, so the answer is from part'
+	holds "$(slices timeline.json 'len(s)') > 10000"
+}

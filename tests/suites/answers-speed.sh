@@ -6,12 +6,12 @@
 . "${BASH_SOURCE[0]%/*}/../lib/answers.sh"
 
 record_for_speed() {
-	head -c 2M /usr/bin/perf >"$spool/input"
-	seq 60000 | tr 0-9 a-j | shuf --random-source=/usr/bin/perf >"$spool/words"
+	head -c 512K /usr/bin/perf >"$spool/input"
+	seq 25000 | tr 0-9 a-j | shuf --random-source=/usr/bin/perf >"$spool/words"
 	case $1 in
 	sort) set -- sort --parallel=1 -o /dev/null "$spool/words" ;;
 	gzip) set -- gzip "$spool/input" ;;
-	bash) set -- bash -c "$(busy 8000)" ;;
+	bash) set -- bash -c "$(busy 600)" ;;
 	esac
 	record perf -e cs_etm//u "$@"
 	hand_over

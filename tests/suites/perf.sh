@@ -57,5 +57,8 @@ host_kcore() {
 }
 
 host_demo() {
-	contains "$("$top/vboard/demo")" 'etm' 'funnel' 'tmc_etr0' '=>' 'libc.so.6'
+	contains "$("$top/vboard/demo")" 'etm' 'funnel' 'tmc_etr0' '=>' 'libc.so.6' 'shell_glob_filename took'
+	contains "$(<demo-results/timeline.svg)" '<title>glob_vector: ' '<title>getdents64: '
+	python3 -B "$top/tests/answers/events.py" demo-results/sort.json exit >stacks
+	contains "$(<stacks)" __libc_start_main
 }

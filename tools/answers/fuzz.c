@@ -19,7 +19,7 @@
 #define MAP_SIZE	65536
 #define REQUEST_FD	198
 #define REPLY_FD	199
-/* The older of the two, which all versions take. Without the size, each run would clear 8 MiB. */
+/* The older of the two, which AFL++ 4 still takes. Without the size, each run would clear 8 MiB. */
 #define HAS_OPTIONS	0x80000001
 #define HAS_MAP_SIZE	0x40000000
 #define GREETING	(HAS_OPTIONS | HAS_MAP_SIZE | (MAP_SIZE - 1) << 1)

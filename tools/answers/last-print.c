@@ -31,8 +31,8 @@ static const char *text_of(const struct source_place *place, struct image *image
 					is_short ? basename(place->file) : place->file, place->line));
 	if (!function->symbol)
 		return printable(format("%s+0x%" PRIx64, image->name, address));
-	return printable(format("%s+0x%" PRIx64 " in %s", place->function, address - function->start,
-				image->name));
+	return printable(format("%s%s+0x%" PRIx64 " in %s", place->function,
+				function->is_stub ? "@plt" : "", address - function->start, image->name));
 }
 
 static const char *describe_unreadable(const struct block *block, uint64_t address)
