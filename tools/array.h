@@ -8,7 +8,7 @@
 
 #include "util.h"
 
-#define ARRAY(type)	struct { type *at; size_t count, room; }
+#define DECLARE_ARRAY(type, name)	struct { __typeof__(type *) at; size_t count, room; } name
 
 /* Return a new element at the end, which is zeroed. The others may move. */
 #define PUSH(array) ({								\

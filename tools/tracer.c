@@ -118,7 +118,7 @@ static ocsd_err_t add_etm4(dcd_tree_handle_t tree, const struct tracer *tracer, 
 
 	if (tracer->protocol == PROTOCOL_ETE && flags == OCSD_CREATE_FLG_FULL_DECODER)
 		return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETE, flags, &ete, id);
-	/* The C API gives no packets of an ETE, but the parser for ETMv4 takes version 5 for one. */
+	/* The C API gives no packets of an ETE, but ETMv4's parser takes version 5 for one. */
 	if (tracer->protocol == PROTOCOL_ETE)
 		etm.reg_idr1 = TRCIDR1_VERSION(5, TRCDEVARCH_REVISION(ete.reg_devarch));
 	return ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, flags, &etm, id);
@@ -182,7 +182,8 @@ dcd_tree_handle_t tree_of_elements(const struct tracer *tracer, bool is_raw, FnT
 void tree_watch(dcd_tree_handle_t tree, const struct tracer *tracer, FnDefPktDataMon watch,
 		void *data)
 {
-	require(ocsd_dt_attach_packet_callback(tree, tracer->id, OCSD_C_API_CB_PKT_MON, watch, data),
+	require(ocsd_dt_attach_packet_callback(tree, tracer->id, OCSD_C_API_CB_PKT_MON, watch,
+					       data),
 		tracer);
 }
 

@@ -247,7 +247,7 @@ bool kernel_is_32_bit(void)
 /* Return the *@size bytes of this process's vDSO, or NULL. Its section headers come last. */
 const void *own_vdso(size_t *size)
 {
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	__auto_type header = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
 
 	*size = header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0;
 	return header;

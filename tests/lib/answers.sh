@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034 # need_* sets variables for its callers
+# shellcheck shell=bash disable=SC2034,SC2154 # need_* sets variables for its callers
 #
 # What the suites of cs-etm timeline, last, coverage and fuzz share. All but the first function are for the host.
 

@@ -58,7 +58,7 @@ fuzz_until_crash() {
 			cs-etm fuzz -- ./magic @@ >"${name#*:}.log" &
 	done
 	wait -n || { tail ./*.log >&2; false; }
-	kill -INT $(cat out/*/fuzzer_stats | sed -n 's/^fuzzer_pid *: //p') 2>/dev/null || true
+	sed -n 's/^fuzzer_pid *: //p' out/*/fuzzer_stats | xargs busybox kill -INT 2>/dev/null || true
 	wait
 	cp -r out ./*.log "$home"
 }

@@ -97,8 +97,11 @@ die_under_perf() {
 variants_from_stock_perf=(threads abort call,--per-thread call,-Se)
 tags_from_stock_perf=(quick:threads {compat,sample}:call,-Se)
 host_from_stock_perf() {
+	local words
+
+	IFS=, read -ra words <<<"$1"
 	programs deaths
-	guest die_under_perf ${1/,/ }
+	guest die_under_perf "${words[@]}"
 	answer last >said
 	cat said
 	contains "$(head -n 1 said)" ' died of a signal, '

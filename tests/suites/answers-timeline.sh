@@ -28,6 +28,7 @@ is_true_to_the_record() {
 	load figures
 }
 
+# shellcheck disable=SC2016 # for the traced shell
 run_debian() {
 	local start end
 
@@ -193,6 +194,7 @@ host_windows() {
 	same "$(echo none.json*)" 'none.json*'
 }
 
+# shellcheck disable=SC2016 # for the inner shells
 attach_to_daemon() {
 	local word daemon reader
 
@@ -222,6 +224,7 @@ host_attaching() {
 	[[ $board == tc2 ]] || same "$(slices timeline.json 'len(named("request"))')" "$(calls perf request)"
 }
 
+# shellcheck disable=SC2016 # for the traced shell
 lose_trace() {
 	case $1 in
 	ring)
@@ -311,12 +314,14 @@ host_names_stay_text() {
 
 	programs flow
 	guest record_flow names
-	for suffix in json svg pftrace; do
-		answer timeline -o "names.$suffix" 2>>said
-	done
-	answer timeline --trigger "$HOSTILE_NAME" 2>>said
-	answer timeline --slower-than "$HOSTILE_NAME=1us" 2>>said
-	answer coverage 2>>said
+	{
+		for suffix in json svg pftrace; do
+			answer timeline -o "names.$suffix"
+		done
+		answer timeline --trigger "$HOSTILE_NAME"
+		answer timeline --slower-than "$HOSTILE_NAME=1us"
+		answer coverage
+	} 2>said
 	is_text names.{json,svg} said coverage.info
 	has_stacks names.json mark 'main > names'{' > crate::module::'{legacy,modern},' > space::Type<int>::method(int const&)'} \
 		"main > names > ${HOSTILE_NAME/$'\xff'/ÿ}" 'main > names'

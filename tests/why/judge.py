@@ -10,10 +10,10 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 import unicodedata
 
-KEYS = ("serial first_boottime_ns last_boottime_ns count kind cause cpu bytes pid command error "
-        "component message held_ns").split()
+KEYS = ["serial", "first_boottime_ns", "last_boottime_ns", "count", "kind", "cause", "cpu", "bytes", "pid", "command", "error", "component", "message", "held_ns"]
 TEXTS = {"kind", "cause", "command", "component", "message"}
 PIECES = [b"perf", b"etm1", b"etm1: ", b" ", b"-", b"NAME", b"%s%n", b"\\", b"\\1", b"\\000",
           b"\\400", b'"', b"\t", b"\n", b"\r", b"\x1b[2J", b"\xc0\xae", b"\xe0\x9f\xbf", b"\xed\xa0\x80",
@@ -82,7 +82,7 @@ def printed(name):
 
 def judge(name, causes):
     """Return the causes that were explained, and how many lines were taken and left out."""
-    lines = re.findall(rb"[^\n]*\n|[^\n]+", open(name, "rb").read())
+    lines = re.findall(rb"[^\n]*\n|[^\n]+", Path(name).read_bytes())
     wanted = sorted(reading_of(line.rstrip(b"\n") for line in lines), key=lambda e: e["serial"] or 0)
     found = json.loads(printed(name + ".json"))
     assert [{key: entry[key] for key in KEYS} for entry in found["entries"]] == wanted, name
@@ -98,11 +98,11 @@ def judge(name, causes):
 
 
 def main(program, specification, seed, rounds):
-    causes = re.findall(r"^\t\t([a-z_]+)\t", open(specification).read(), re.M)
+    causes = re.findall(r"^\t\t([a-z_]+)\t", Path(specification).read_text(), re.MULTILINE)
     seen, taken, left_out = set(), 0, 0
     random.seed(seed)
     for _ in range(int(rounds) // BATCH):
-        names = ["list%d" % n for n in range(BATCH)]
+        names = [f"list{n}" for n in range(BATCH)]
         for name in names:
             with open(name, "wb") as file:
                 file.write(some_list(causes))

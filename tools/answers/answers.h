@@ -26,7 +26,7 @@
 struct request {
 	char **command;
 	pid_t pid;
-	ARRAY(const char *) inputs;
+	DECLARE_ARRAY(const char *, inputs);
 	const char *keep, *symfs, *output, *watched;
 	bool is_slower;
 	uint64_t slower_than, before;
@@ -41,9 +41,9 @@ const char *duration_text(uint64_t nanoseconds);
 FILE *output_open(const struct request *request, const char *path);
 void output_close(FILE *stream);
 
-enum status timeline(const struct request *request);
-enum status last(const struct request *request);
-enum status coverage(const struct request *request);
-enum status fuzz(const struct request *request);
+enum status run_timeline(const struct request *request);
+enum status run_last(const struct request *request);
+enum status run_coverage(const struct request *request);
+enum status run_fuzz(const struct request *request);
 
 #endif

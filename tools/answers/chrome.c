@@ -29,7 +29,8 @@ static void begin(const struct timeline *timeline)
 static void *add_thread(const struct timeline *timeline, const struct stack *stack)
 {
 	(void)timeline;
-	return text_of(format(",\"pid\":%d,\"tid\":%d", stack->task->process->pid, stack->task->tid));
+	return text_of(format(",\"pid\":%d,\"tid\":%d", stack->task->process->pid,
+			      stack->task->tid));
 }
 
 /* Write @nanoseconds as microseconds that end before @end, and return where they begin. */
@@ -60,9 +61,10 @@ static void add_call(const struct timeline *timeline, const struct call *call)
 	char buffer[128], *middle = buffer + 64, *start;
 
 	if (!head) {
-		call->function->label = text_of(format(",\n{\"name\":%s,\"cat\":\"%s\",\"ph\":\"X\",\"ts\":",
-						       json_string(function_name(call->function)),
-						       category_of(call)));
+		char *text = format(",\n{\"name\":%s,\"cat\":\"%s\",\"ph\":\"X\",\"ts\":",
+				    json_string(function_name(call->function)), category_of(call));
+
+		call->function->label = text_of(text);
 		head = call->function->label;
 	}
 	fwrite_unlocked(head->bytes + !has_events, head->size - !has_events, 1, timeline->stream);
@@ -79,9 +81,10 @@ static void add_call(const struct timeline *timeline, const struct call *call)
 
 static void put_name(FILE *stream, const struct task *task, const char *what, const char *name)
 {
-	fprintf(stream, ",\n{\"name\":\"%s_name\",\"cat\":\"__metadata\",\"ph\":\"M\",\"ts\":0,"
-		"\"pid\":%d,\"tid\":%d,\"args\":{\"name\":%s}}", what, task->process->pid, task->tid,
-		json_string(name));
+	fprintf(stream,
+		",\n{\"name\":\"%s_name\",\"cat\":\"__metadata\",\"ph\":\"M\",\"ts\":0,"
+		"\"pid\":%d,\"tid\":%d,\"args\":{\"name\":%s}}",
+		what, task->process->pid, task->tid, json_string(name));
 }
 
 static void end(const struct timeline *timeline)

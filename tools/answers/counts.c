@@ -7,7 +7,7 @@ struct edge {
 	uint64_t address, count, taken;
 };
 
-static ARRAY(struct edge) edges;
+static DECLARE_ARRAY(struct edge, edges);
 
 static int compare_edges(const void *a, const void *b)
 {

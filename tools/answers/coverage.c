@@ -61,7 +61,8 @@ static bool tally_all(const struct request *request)
 			append(&without, ", ", "%s", image->name);
 	}
 	if (without)
-		tell("no lines are known for %s: build with -g, or install the debug files", without);
+		tell("no lines are known for %s: build with -g, or install the debug files",
+		     without);
 	else if (!has_lines)
 		tell("no program that can be read has run");
 	return has_lines;
@@ -73,7 +74,7 @@ static const char *share(const struct totals *totals, enum tally_kind kind)
 }
 
 /* Run the command, and return its exit status. */
-enum status coverage(const struct request *request)
+enum status run_coverage(const struct request *request)
 {
 	const char *path = request->output ?: "coverage.info";
 	FILE *stream = output_open(request, path);

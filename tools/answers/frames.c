@@ -126,7 +126,8 @@ void frames_lapse(struct stack *stack, struct function *name, uint64_t time)
 /* Push the first frame after frames_cut(). */
 void frames_begin(struct stack *stack, struct function *function, uint64_t time)
 {
-	stack->floor = frame_open(stack, function, MAX(time, stack->clock + ROOM_FOR_CALLERS))->start;
+	stack->floor =
+		frame_open(stack, function, MAX(time, stack->clock + ROOM_FOR_CALLERS))->start;
 }
 
 /* Push a frame that began unseen. If it is the only one, it is the caller of all so far. */

@@ -92,7 +92,7 @@ static bool fill_map(void)
 	decoding.search.vdso = own_vdso(&decoding.search.vdso_size);
 	memset(map, 0, MAP_SIZE);
 	decoding_run(&decoding, UINT64_MAX, true);
-	/* An empty map would say that the target is not instrumented, which is right with no trace. */
+	/* An empty map says that the target is not instrumented, as is so with no trace. */
 	map[0] |= !!decoding.instructions;
 	decoding_free(&decoding);
 	recording_close(recording);
@@ -155,8 +155,8 @@ static void attach_map(void)
 	unsetenv(MAP_VARIABLE);
 }
 
-/* Serve the fuzzer. With no fork server, as under afl-showmap, run once and end as the target did. */
-enum status fuzz(const struct request *request)
+/* Serve the fuzzer. If it wants no fork server, run once and end as the target did. */
+enum status run_fuzz(const struct request *request)
 {
 	bool is_server = !fcntl(REQUEST_FD, F_SETFD, FD_CLOEXEC) &&
 			 !fcntl(REPLY_FD, F_SETFD, FD_CLOEXEC);

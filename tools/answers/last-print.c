@@ -18,7 +18,7 @@ struct line {
 	const char *text;
 };
 
-static ARRAY(struct line) lines;
+static DECLARE_ARRAY(struct line, lines);
 
 /* Without a line, say how far @address is into its function, or into its file. */
 static const char *text_of(const struct source_place *place, struct image *image, uint64_t address,
@@ -28,11 +28,13 @@ static const char *text_of(const struct source_place *place, struct image *image
 
 	if (place->file)
 		return printable(format("%s at %s:%d", place->function,
-					is_short ? basename(place->file) : place->file, place->line));
+					is_short ? basename(place->file) : place->file,
+					place->line));
 	if (!function->symbol)
 		return printable(format("%s+0x%" PRIx64, image->name, address));
 	return printable(format("%s%s+0x%" PRIx64 " in %s", place->function,
-				function->is_stub ? "@plt" : "", address - function->start, image->name));
+				function->is_stub ? "@plt" : "", address - function->start,
+				image->name));
 }
 
 static const char *describe_unreadable(const struct block *block, uint64_t address)
@@ -81,7 +83,8 @@ const char *describe_end(const struct step *step)
 		return format("on a bad access to memory in %s", describe_step(step));
 	if (step->type == EXCEPTION_INSTRUCTION_FAULT || step->type == EXCEPTION_ALIGNMENT)
 		return format("on %s to 0x%" PRIx64,
-			      step->block->kind == BLOCK_UNREADABLE ? "a branch" : "a fault", step->address);
+			      step->block->kind == BLOCK_UNREADABLE ? "a branch" : "a fault",
+			      step->address);
 	return format("on a trap in %s", describe_step(step));
 }
 
@@ -95,7 +98,8 @@ static void add_line(struct function *function, uint64_t address, const char *te
 }
 
 /* @inner is the frame that @frame has called, or NULL. */
-static void add_frame(const struct stack *stack, const struct frame *frame, const struct frame *inner)
+static void add_frame(const struct stack *stack, const struct frame *frame,
+		      const struct frame *inner)
 {
 	const struct block *from = inner ? inner->from : stack->last.block;
 	bool is_interrupted = inner && inner->kind >= FRAME_KERNEL;
@@ -197,8 +201,10 @@ static void print_branch(const struct decoding *decoding, const struct branch *b
 	struct block *from = branch->from, *to = branch->to;
 
 	if (!from) {
-		puts(branch->gap ? format("  gap     %s", printable(gap_cause(decoding, branch->gap))) :
-				   "  exec");
+		if (branch->gap)
+			printf("  gap     %s\n", printable(gap_cause(decoding, branch->gap)));
+		else
+			puts("  exec");
 		return;
 	}
 	printf("  %-7s %s -> %s%s\n",
@@ -216,7 +222,8 @@ void print_branches(const struct decoding *decoding, const struct history *histo
 	const struct step *last = &history->last;
 
 	puts("\nLast branches, oldest first:");
-	for (uint64_t n = history->count - MIN(history->count, NR_BRANCHES); n < history->count; n++)
+	for (uint64_t n = history->count - MIN(history->count, NR_BRANCHES); n < history->count;
+	     n++)
 		print_branch(decoding, &history->branches[n % NR_BRANCHES]);
 	if (last->kind == STEP_EXCEPTION && last->block && last->block->kind != BLOCK_UNREADABLE &&
 	    last->type < EXCEPTION_IRQ)

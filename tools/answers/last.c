@@ -44,11 +44,13 @@ static void note_step(struct history *history, const struct step *step)
 	if (step->block && step->block->function->image->is_kernel)
 		return;
 	if (history->open && step->block)
-		add_branch(history, (struct branch){ history->open, step->block, step->address, 1, 0 });
+		add_branch(history,
+			   (struct branch){ history->open, step->block, step->address, 1, 0 });
 	if (step->kind == STEP_GAP || (step->kind == STEP_EXEC && history->count))
 		add_branch(history, (struct branch){ .count = 1, .gap = step->type });
-	history->open = step->kind == STEP_CODE &&
-			(step->is_taken || step->block->kind == BLOCK_UNREADABLE) ? step->block : NULL;
+	history->open = NULL;
+	if (step->kind == STEP_CODE && (step->is_taken || step->block->kind == BLOCK_UNREADABLE))
+		history->open = step->block;
 	if (step->kind == STEP_EXCEPTION && step->syscall >= 0)
 		history->knows_syscalls = true;
 	if (step->kind != STEP_PAUSE)
@@ -80,7 +82,8 @@ static enum blame blame_of(const struct task *task)
 	if (last->kind != STEP_EXCEPTION)
 		return least;
 	if (last->type == EXCEPTION_INSTRUCTION_FAULT)
-		return last->block && last->block->kind == BLOCK_UNREADABLE ? BLAME_JUMP : BLAME_PAGING;
+		return last->block && last->block->kind == BLOCK_UNREADABLE ? BLAME_JUMP :
+									      BLAME_PAGING;
 	if (last->type != EXCEPTION_CALL && last->type < EXCEPTION_IRQ)
 		return BLAME_FAULT;
 	if (last->syscall >= SYSCALL_KILL && last->syscall <= SYSCALL_TGKILL)
@@ -142,7 +145,8 @@ static const struct task *find_dead(void)
 	for_each(task, session.decoding.recording->tasks.all) {
 		int score = score_of(*task);
 
-		if (score > best || (score && score == best && (*task)->place.time < dead->place.time)) {
+		if (score > best ||
+		    (score && score == best && (*task)->place.time < dead->place.time)) {
 			best = score;
 			dead = *task;
 		}
@@ -156,7 +160,8 @@ static void print_rivals(const struct task *dead)
 	for_each(each, session.decoding.recording->tasks.all) {
 		const struct task *task = *each;
 
-		if (task != dead && history_of(task) && blame_of(task) >= BLAME_KILL && score_of(task))
+		if (task != dead && history_of(task) && blame_of(task) >= BLAME_KILL &&
+		    score_of(task))
 			printf("Thread %d (%s) of process %d also ended %s.\n", task->tid,
 			       printable(task->name), task->process->pid,
 			       describe_end(&history_of(task)->last));
@@ -189,7 +194,7 @@ static void explain_no_death(void)
 }
 
 /* Run the command, and return its exit status. */
-enum status last(const struct request *request)
+enum status run_last(const struct request *request)
 {
 	const struct task *dead;
 	enum status status;

@@ -5,7 +5,7 @@
 #include "answers/coverage.h"
 #include "text.h"
 
-static ARRAY(struct tally) tallies;
+static DECLARE_ARRAY(struct tally, tallies);
 
 static int compare_tallies(const void *a, const void *b)
 {
@@ -80,11 +80,13 @@ static const char *end_of(const struct tally *function)
 
 	if (line->count)
 		return "";
-	for (; line + 1 < tallies.at + tallies.count && line[1].kind == TALLY_LINE &&
-	       line[1].file == line->file; line++)
-		if (line[1].count)
-			return line[1].has_function_that_ran && !line[1].has_lambda ? "" :
-			       format("%d,", line->line);
+	while (line < LAST(tallies) && line[1].kind == TALLY_LINE && line[1].file == line->file) {
+		line++;
+		if (line->count && line->has_function_that_ran && !line->has_lambda)
+			break;
+		if (line->count)
+			return format("%d,", line[-1].line);
+	}
 	return "";
 }
 
@@ -151,8 +153,8 @@ static const struct tally *put_file(FILE *stream, const struct tally *tally, str
 		totals.hit[tally->kind] += !!tally->count;
 	}
 	for (int kind = 0; kind < NR_TALLY_KINDS; kind++) {
-		fprintf(stream, "%sF:%" PRIu64 "\n%sH:%" PRIu64 "\n", keys[kind], totals.found[kind],
-			keys[kind], totals.hit[kind]);
+		fprintf(stream, "%sF:%" PRIu64 "\n%sH:%" PRIu64 "\n", keys[kind],
+			totals.found[kind], keys[kind], totals.hit[kind]);
 		sum->found[kind] += totals.found[kind];
 		sum->hit[kind] += totals.hit[kind];
 	}

@@ -38,7 +38,7 @@ struct live {
 	struct session *session;
 	int pidfd;
 	uint64_t limit;
-	_Atomic uint64_t written, decoded;
+	atomic_ullong written, decoded;
 	atomic_bool is_enough;
 	bool is_overrun;
 };
@@ -51,7 +51,7 @@ void open_or_explain(struct recorder *recorder)
 	if (!error)
 		return;
 	tell("cannot record%s: %s", recorder->pid ? format(" process %d", recorder->pid) : "",
-	     error == ENODEV && !exists(PMU) ? "there is no cs_etm PMU" : strerror(error));
+	     !exists(PMU) ? "there is no cs_etm PMU" : strerror(error));
 	why_refused(error);
 	exit(STATUS_NO_TRACE);
 }
@@ -90,7 +90,8 @@ static bool is_over(struct live *live, uint64_t *deadline)
 
 	if (interrupts() && !*deadline)
 		*deadline = milliseconds() + (session->child ? GRACE_MS : 0);
-	live->is_overrun = session->pace == PACE_FOLLOW && live->written - live->decoded > live->limit;
+	live->is_overrun = session->pace == PACE_FOLLOW &&
+			   live->written - live->decoded > live->limit;
 	return live->is_enough || live->is_overrun || session->recorder.error ||
 	       (*deadline && milliseconds() >= *deadline);
 }

@@ -72,7 +72,8 @@ static void describe(const struct timeline *timeline, const struct task *task, u
 	uint8_t buffer[PACKET_ROOM], *end = buffer + sizeof(buffer), *at;
 	uint32_t pid = task->process->pid & INT32_MAX;
 
-	at = put_number(put_text(end, PROCESS_NAME, printable(name_of_process(task))), PROCESS_PID, pid);
+	at = put_number(put_text(end, PROCESS_NAME, printable(name_of_process(task))), PROCESS_PID,
+			pid);
 	at = put_number(wrap(at, TRACK_PROCESS, end), TRACK_ID, PROCESS_TRACKS + pid);
 	send(timeline, wrap(at, PACKET_TRACK, end), end, 0);
 

@@ -35,10 +35,10 @@ static const struct question {
 	enum status (*run)(const struct request *request);
 	const char *options;
 } questions[] = {
-	{ "timeline", timeline, "ipkyotsb" },
-	{ "last", last, "ipky" },
-	{ "coverage", coverage, "ipkyoal" },
-	{ "fuzz", fuzz, "" },
+	{ "timeline", run_timeline, "ipkyotsb" },
+	{ "last", run_last, "ipky" },
+	{ "coverage", run_coverage, "ipkyoal" },
+	{ "fuzz", run_fuzz, "" },
 };
 
 /* Return so many @nanoseconds for people, with three digits. */
@@ -87,8 +87,9 @@ static void watch(struct request *request, const char *text, bool is_slower)
 	if (request->watched)
 		die("give only one --trigger or --slower-than");
 	if (!sign || sign == text)
-		die("%s", is_slower ? "--slower-than takes a function and a duration, as in work=2ms" :
-				      "--trigger takes the name of a function");
+		die("%s", is_slower ?
+				  "--slower-than takes a function and a duration, as in work=2ms" :
+				  "--trigger takes the name of a function");
 	request->watched = format("%.*s", (int)(sign - text), text);
 	request->is_slower = is_slower;
 	if (is_slower)
@@ -136,7 +137,7 @@ static void check_request(const struct question *question, struct request *reque
 {
 	int sources = !!request->command + !!request->pid + !!request->inputs.count;
 
-	if (question->run == fuzz && !sources)
+	if (question->run == run_fuzz && !sources)
 		die("fuzz needs a target, after --");
 	if (!sources && !exists("perf.data"))
 		die("%s needs -- COMMAND, -p PID or -i FILE", question->name);
@@ -144,7 +145,7 @@ static void check_request(const struct question *question, struct request *reque
 		*PUSH(request->inputs) = "perf.data";
 	if (sources > 1)
 		die("give only one of -- COMMAND, -p PID and -i FILE");
-	if (request->inputs.count > 1 && question->run != coverage)
+	if (request->inputs.count > 1 && question->run != run_coverage)
 		die("%s reads only one recording", question->name);
 	if (request->inputs.count && request->keep)
 		die("--keep is for a new recording, and %s is kept already", request->inputs.at[0]);

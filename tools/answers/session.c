@@ -90,8 +90,8 @@ enum status session_report(const struct session *session)
 		     "may be missing", recording->lost_records);
 	for (enum gap gap = 0; gap < NR_GAPS; gap++)
 		if (decoding->gaps[gap])
-			tell("%u gap%s: %s", decoding->gaps[gap], decoding->gaps[gap] > 1 ? "s" : "",
-			     gap_cause(decoding, gap));
+			tell("%u gap%s: %s", decoding->gaps[gap],
+			     decoding->gaps[gap] > 1 ? "s" : "", gap_cause(decoding, gap));
 	if (!decoding->instructions) {
 		tell("%s has no trace: %s", recording->name,
 		     recording->damage ? "none is in the part that can be read" :

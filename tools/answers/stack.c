@@ -271,8 +271,10 @@ static void end_pause(struct stack *stack, const struct step *from, const struct
 {
 	struct function *name = stack->pause;
 	bool is_after_call = ends_with(from, BLOCK_CALL) && to->address == end_of(from);
-	bool is_after_branch = from->kind == STEP_CODE && from->is_taken && from->block->is_indirect;
-	bool is_in_kernel = from->kind == STEP_CODE && is_kernel(from->block) && is_kernel(to->block);
+	bool is_after_branch = from->kind == STEP_CODE && from->is_taken &&
+			       from->block->is_indirect;
+	bool is_in_kernel = from->kind == STEP_CODE && is_kernel(from->block) &&
+			    is_kernel(to->block);
 
 	stack->pause = NULL;
 	if (!stack->frames.count || !(is_after_call || is_after_branch || is_in_kernel) ||
@@ -332,7 +334,8 @@ static void arrive(struct stack *stack, const struct step *from, const struct st
 	stack->has_exec = false;
 	go_on(stack, from, to);
 	top = LAST(stack->frames);
-	if (top->kind == FRAME_CODE && !is_unreadable(to->block) && !is_detour(to->block, top->within))
+	if (top->kind == FRAME_CODE && !is_unreadable(to->block) &&
+	    !is_detour(to->block, top->within))
 		top->within = to->block->function;
 	stack->within = top->kind == FRAME_CODE ? top->within : NULL;
 }

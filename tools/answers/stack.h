@@ -66,7 +66,7 @@ struct call {
  */
 struct stack {
 	struct task *task;
-	ARRAY(struct frame) frames;
+	DECLARE_ARRAY(struct frame, frames);
 	size_t kernel;
 	int level;
 	uint64_t clock, floor, earliest, end, watched_since;

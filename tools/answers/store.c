@@ -17,8 +17,8 @@ struct page {
 static struct call calls[PAGE_CALLS];
 static size_t nr_calls;
 static uint64_t latest, file_size;
-static ARRAY(struct page) pages;
-static ARRAY(uint64_t) unused;
+static DECLARE_ARRAY(struct page, pages);
+static DECLARE_ARRAY(uint64_t, unused);
 static int fd = -1;
 
 /* Keep a copy of @call. Returns true now and then, when store_forget() may be worth it. */

@@ -21,7 +21,7 @@
 #define MAX_THREADS	100
 
 struct lane {
-	ARRAY(struct call) calls;
+	DECLARE_ARRAY(struct call, calls);
 	int lowest, highest;
 };
 
@@ -43,8 +43,9 @@ static void add_call(const struct timeline *timeline, const struct call *call)
 	uint64_t least = (timeline->to - timeline->from) / PARTS;
 
 	if (call->end - call->start < least &&
-	    (call->kind != FRAME_GAP || (lane->calls.count && LAST(lane->calls)->kind == FRAME_GAP &&
-					 call->end - LAST(lane->calls)->start < least)))
+	    (call->kind != FRAME_GAP ||
+	     (lane->calls.count && LAST(lane->calls)->kind == FRAME_GAP &&
+	      call->end - LAST(lane->calls)->start < least)))
 		return;
 	*PUSH(lane->calls) = *call;
 	lane->lowest = MIN(lane->lowest, call->level);
@@ -53,7 +54,8 @@ static void add_call(const struct timeline *timeline, const struct call *call)
 
 static int height_of(const struct lane *lane)
 {
-	return lane->calls.count ? HEADING + ROW * MIN(lane->highest - lane->lowest + 1, MAX_ROWS) : 0;
+	return lane->calls.count ? HEADING + ROW * MIN(lane->highest - lane->lowest + 1, MAX_ROWS) :
+				   0;
 }
 
 /* Write at most so many @letters of @text. */
@@ -109,10 +111,12 @@ static void draw_call(const struct timeline *timeline, const struct call *call, 
 	double x = x_of(timeline, call->start), width = MAX(x_of(timeline, call->end) - x, 0.5);
 	int letters = (width - 4) / LETTER;
 
-	fprintf(stream, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"><title>",
-		x, y, width, ROW - 1, colour_of(call));
+	fprintf(stream,
+		"<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"><title>", x,
+		y, width, ROW - 1, colour_of(call));
 	put_text(stream, name, INT_MAX);
-	fprintf(stream, ": %s%s</title></rect>\n", call->is_cut || call->is_inferred ? "at least " : "",
+	fprintf(stream, ": %s%s</title></rect>\n",
+		call->is_cut || call->is_inferred ? "at least " : "",
 		duration_text(call->end - call->start));
 	if (letters < 3)
 		return;
@@ -176,7 +180,8 @@ static void end(const struct timeline *timeline)
 	fprintf(stream, "<text x=\"%d\" y=\"%d\" fill=\"#666\">%s", MARGIN, bottom + AXIS - MARGIN,
 		timeline->times);
 	if (count < timeline->threads.count)
-		fprintf(stream, " %zu more threads are not drawn.", timeline->threads.count - count);
+		fprintf(stream, " %zu more threads are not drawn.",
+			timeline->threads.count - count);
 	fputs("</text>\n</svg>\n", stream);
 }
 

@@ -31,8 +31,8 @@ struct unit {
 	struct image *image;
 	Dwarf_Die *die;
 	Dwarf_Addr bias;
-	ARRAY(struct row) rows;
-	ARRAY(struct sighting) sightings;
+	DECLARE_ARRAY(struct row, rows);
+	DECLARE_ARRAY(struct sighting, sightings);
 	unsigned int nr_scopes;
 	const char *last_name, *last_path;
 };
@@ -88,7 +88,8 @@ static void sight(struct unit *unit, struct tally tally, unsigned int scope, uin
 static void sight_line(struct unit *unit, const char *file, int line, unsigned int scope,
 		       uint64_t count)
 {
-	sight(unit, (struct tally){ .file = file, .kind = TALLY_LINE, .line = line, .count = count },
+	sight(unit,
+	      (struct tally){ .file = file, .kind = TALLY_LINE, .line = line, .count = count },
 	      scope, 0);
 }
 
@@ -184,8 +185,8 @@ static int compare_sightings(const void *a, const void *b)
 
 	return COMPARE((uintptr_t)first->tally.file, (uintptr_t)second->tally.file) ?:
 	       COMPARE(first->tally.line, second->tally.line) ?:
-	       COMPARE(first->tally.kind, second->tally.kind) ?: COMPARE(first->scope, second->scope) ?:
-	       COMPARE(first->address, second->address) ?:
+	       COMPARE(first->tally.kind, second->tally.kind) ?:
+	       COMPARE(first->scope, second->scope) ?: COMPARE(first->address, second->address) ?:
 	       COMPARE(second->tally.count, first->tally.count);
 }
 
@@ -198,7 +199,8 @@ static void add_sightings(struct unit *unit)
 		struct tally *tally = &each->tally;
 		bool is_first = each == unit->sightings.at || each[-1].scope != each->scope ||
 				each[-1].tally.file != tally->file ||
-				each[-1].tally.line != tally->line || each[-1].tally.kind != tally->kind;
+				each[-1].tally.line != tally->line ||
+				each[-1].tally.kind != tally->kind;
 
 		index = is_first ? 0 : index + 1;
 		tally->index = index;

@@ -257,7 +257,7 @@ static enum status write_rest(const struct request *request, const char *path)
 }
 
 /* Run the command, and return its exit status. */
-enum status timeline(const struct request *request)
+enum status run_timeline(const struct request *request)
 {
 	const char *path = request->output ?: "timeline.json";
 	enum status status;

@@ -19,7 +19,7 @@
 struct timeline {
 	FILE *stream;
 	uint64_t from, to;
-	ARRAY(struct stack *) threads;
+	DECLARE_ARRAY(struct stack *, threads);
 	const char *times;
 	unsigned int gaps;
 };

@@ -57,7 +57,8 @@ static bool ends_a64_block(struct block *block, uint32_t opcode)
 		block->is_indirect = block->kind >= BLOCK_JUMP && !a64[i].bits;
 		block->target = block->end;
 		if (a64[i].bits)
-			block->target += 4 * ((int32_t)(opcode >> a64[i].shift << unused) >> unused) - 4;
+			block->target +=
+				4 * ((int32_t)(opcode >> a64[i].shift << unused) >> unused) - 4;
 		return true;
 	}
 	return false;
@@ -83,7 +84,8 @@ static struct block **slot_of(const struct image *image, uint64_t address, enum 
 {
 	size_t n = block_slot(image, address);
 
-	while (image->blocks[n] && (image->blocks[n]->start != address || image->blocks[n]->isa != isa))
+	while (image->blocks[n] &&
+	       (image->blocks[n]->start != address || image->blocks[n]->isa != isa))
 		n = (n + 1) & image->mask;
 	return &image->blocks[n];
 }
@@ -109,7 +111,9 @@ struct block *block_make(struct image *image, uint64_t address, enum isa isa)
 
 	if (block)
 		return block;
-	if (address % (isa == ISA_T32 ? 2 : 4) || (image->elf && image->is_32_bit != (isa != ISA_A64)))
+	if (address % (isa == ISA_T32 ? 2 : 4))
+		return image->unreadable;
+	if (image->elf && (isa == ISA_A64 ? image->is_32_bit : !image->is_32_bit))
 		return image->unreadable;
 	if (!(isa == ISA_A64 ? a64_describe(image, &made) : aarch32_describe(image, &made)))
 		return image->unreadable;

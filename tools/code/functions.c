@@ -15,7 +15,7 @@ struct candidate {
 	int rank;
 };
 
-static ARRAY(struct candidate) candidates;
+static DECLARE_ARRAY(struct candidate, candidates);
 static const char *watched;
 
 static char *demangle(const char *symbol, int options)
@@ -132,7 +132,8 @@ static void take_candidate(struct image *image, const struct function *next)
 	last->image = image;
 	last->is_cold = strstr(symbol, ".cold");
 	merge(last, next);
-	if (strstr(symbol, "_veneer") || strstr(symbol, "_from_thumb") || strstr(symbol, "_from_arm")) {
+	if (strstr(symbol, "_veneer") || strstr(symbol, "_from_thumb") ||
+	    strstr(symbol, "_from_arm")) {
 		last->is_stub = true;
 		last->symbol = NULL;
 	}

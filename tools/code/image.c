@@ -110,15 +110,17 @@ static void read_segments(struct image *image, const GElf_Ehdr *file)
 	}
 }
 
+static char *directories;
+
+static const Dwfl_Callbacks callbacks = {
+	.find_debuginfo = dwfl_standard_find_debuginfo,
+	.section_address = dwfl_offline_section_address,
+	.debuginfo_path = &directories,
+};
+
 /* The module takes @fd, and looks for a separate debug file when it needs one. */
 static void add_module(struct image *image, const struct search *search, const char *path, int fd)
 {
-	static char *directories;
-	static const Dwfl_Callbacks callbacks = {
-		.find_debuginfo = dwfl_standard_find_debuginfo,
-		.section_address = dwfl_offline_section_address,
-		.debuginfo_path = &directories,
-	};
 	Dwfl *dwfl = dwfl_begin(&callbacks);
 
 	if (!directories)
@@ -220,12 +222,12 @@ static const char *load(struct image *image, const struct search *search)
 	bool is_vdso = !strcmp(image->path, "[vdso]");
 	const char *flaw;
 
+	if (starts_with(image->path, "//anon") || starts_with(image->path, "/memfd:"))
+		return "code made at run time";
+	if (!is_vdso && image->path[0] != '/')
+		return "in no file";
 	if (is_vdso)
 		flaw = try_vdso(image, search);
-	else if (starts_with(image->path, "//anon") || starts_with(image->path, "/memfd:"))
-		return "code made at run time";
-	else if (image->path[0] != '/')
-		return "in no file";
 	else
 		flaw = try_path(image, search, format("%s%s", search->root ?: "", image->path));
 	if (flaw && search->cache && strlen(image->id) > 2 &&

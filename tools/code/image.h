@@ -124,10 +124,10 @@ struct image {
 	Elf *elf;
 	Dwfl_Module *module;
 	const char *kallsyms;
-	ARRAY(struct segment) segments;
+	DECLARE_ARRAY(struct segment, segments);
 	uint64_t entry, fini;
 
-	ARRAY(struct function) functions;
+	DECLARE_ARRAY(struct function, functions);
 	bool has_functions;
 	struct block **blocks;
 	size_t mask, nr_blocks;

@@ -53,7 +53,8 @@ struct source_place call_site_of(Dwarf_Die *unit, Dwarf_Die *inlined)
 	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) ||
 	    dwarf_getsrcfiles(unit, &files, NULL))
 		return (struct source_place){};
-	return (struct source_place){ .file = dwarf_filesrc(files, file, NULL, NULL), .line = line };
+	return (struct source_place){ .file = dwarf_filesrc(files, file, NULL, NULL),
+				      .line = line };
 }
 
 /* dwarf_getscopes() leaves the code at the first inlined function, and goes on in its source. */

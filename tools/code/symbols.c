@@ -74,15 +74,17 @@ static int compare_slots(const void *a, const void *b)
 /* Return the slots of the GOT that the dynamic linker fills with functions, sorted. */
 static struct slot *read_slots(const struct image *image, size_t *count)
 {
-	ARRAY(struct slot) slots = {};
+	DECLARE_ARRAY(struct slot, slots) = {};
 	GElf_Shdr header, table;
 	Elf_Scn *section = image_section(image, ".rela.plt", &header);
 	Elf_Scn *symbols = section ? elf_getscn(image->elf, header.sh_link) : NULL;
 	GElf_Rela relocation;
 	GElf_Sym symbol;
 
-	for (int i = 0; gelf_getshdr(symbols, &table) &&
-			gelf_getrela(elf_getdata(section, NULL), i, &relocation); i++) {
+	*count = 0;
+	if (!gelf_getshdr(symbols, &table))
+		return NULL;
+	for (int i = 0; gelf_getrela(elf_getdata(section, NULL), i, &relocation); i++) {
 		if (GELF_R_SYM(relocation.r_info) &&
 		    gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation.r_info), &symbol))
 			*PUSH(slots) = (struct slot){
@@ -135,13 +137,15 @@ static void read_a64_stubs(const struct image *image, const GElf_Shdr *plt, add_
 /* In 32-bit code the whole table counts as one stub. */
 static void read_stubs(const struct image *image, const char *section, add_function *add)
 {
+	struct function all = { .isa = ISA_A32, .is_stub = true };
 	GElf_Shdr plt;
 
 	if (!image_section(image, section, &plt))
 		return;
+	all.start = plt.sh_addr;
+	all.end = plt.sh_addr + plt.sh_size;
 	if (image->is_32_bit)
-		add(&(struct function){ .start = plt.sh_addr, .end = plt.sh_addr + plt.sh_size,
-					.isa = ISA_A32, .is_stub = true }, INT32_MAX);
+		add(&all, INT32_MAX);
 	else
 		read_a64_stubs(image, &plt, add);
 }

@@ -79,7 +79,8 @@ static struct encodings encodings_of(const struct image *image, Elf_Data *data, 
 	struct reader reader;
 	Dwarf_Off next;
 
-	if (dwarf_next_cfi((void *)elf_getident(image->elf, NULL), data, true, offset, &next, &entry) ||
+	if (dwarf_next_cfi((void *)elf_getident(image->elf, NULL), data, true, offset, &next,
+			   &entry) ||
 	    !dwarf_cfi_cie_p(&entry) || entry.cie.augmentation[0] != 'z')
 		return encodings;
 	reader = (struct reader){

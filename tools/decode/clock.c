@@ -41,13 +41,14 @@ static size_t find_pairs(const struct recording *recording, struct pair *pairs)
 
 	for_each(queue, recording->queues) {
 		struct parser parser = { .recording = recording, .clock = &unset };
-		uint64_t timestamp;
 
 		parser.cursor.queue = *queue;
-		for (int n = 0; n < PIECES_PER_QUEUE && count < MAX_PAIRS &&
-				parser_last_timestamp(&parser, &timestamp); n++)
-			if (timestamp)
-				pairs[count++] = (struct pair){ timestamp, parser.part.piece.id.time };
+		for (int n = 0; n < PIECES_PER_QUEUE && count < MAX_PAIRS; n++) {
+			if (!parser_last_timestamp(&parser, &pairs[count].timestamp))
+				break;
+			pairs[count].time = parser.part.piece.id.time;
+			count += !!pairs[count].timestamp;
+		}
 		parser_free(&parser);
 	}
 	return count;
@@ -90,8 +91,8 @@ void clock_set(struct clock *clock, const struct recording *recording, bool is_w
 	size_t count = find_pairs(recording, pairs);
 	int64_t delay;
 
-	if (!count && !is_whole && recording->bytes < ENOUGH_BYTES && tracer->protocol != PROTOCOL_ETM3 &&
-	    tracer->registers[ETM4_CONFIGR] & TRCCONFIGR_TS)
+	if (!count && !is_whole && recording->bytes < ENOUGH_BYTES &&
+	    tracer->protocol != PROTOCOL_ETM3 && tracer->registers[ETM4_CONFIGR] & TRCCONFIGR_TS)
 		return;
 	*clock = (struct clock){ .is_set = true };
 	qsort(pairs, count, sizeof(*pairs), compare_pairs);

@@ -111,7 +111,7 @@ struct decoding {
 	uint64_t until, now;
 
 	struct clock clock;
-	ARRAY(struct source *) sources;
+	DECLARE_ARRAY(struct source *, sources);
 	size_t nr_queues;
 	uint64_t ticks, bytes, instructions, stamped, stamps;
 	unsigned int gaps[NR_GAPS], nr_gaps;

@@ -98,7 +98,8 @@ bool decoding_run(struct decoding *decoding, uint64_t bytes, bool is_whole)
 		const struct queue *queue = recording->queues.at[decoding->nr_queues++];
 
 		add_source(decoding, queue,
-			   recording->per_thread ? NULL : tracer_of_cpu(recording, queue->key), false);
+			   recording->per_thread ? NULL : tracer_of_cpu(recording, queue->key),
+			   false);
 	}
 	for_each(each, decoding->sources)
 		(*each)->is_dry = false;

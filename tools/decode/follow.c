@@ -301,7 +301,8 @@ void follow(struct source *source, uint64_t limit)
 				if (packet->kind != PACKET_CONTEXT)
 					turn_on(&source->follower);
 				else if (source->follower.task &&
-					 packet->number != source->follower.task->tid && packet->number)
+					 packet->number != source->follower.task->tid &&
+					 packet->number)
 					follower_leave(&source->follower);
 				return;
 			}

@@ -177,7 +177,8 @@ void follow_whole(struct follower *follower)
 	for (uint64_t at = 0; at < total; at += READ_SIZE) {
 		size_t size = MIN(total - at, READ_SIZE);
 
-		if (recording_read(follower->decoding->recording, bytes, size, piece->position + at) &&
+		if (recording_read(follower->decoding->recording, bytes, size,
+				   piece->position + at) &&
 		    tree_feed(tree, at, bytes, size))
 			continue;
 		follower_lose(follower, GAP_DAMAGED);

@@ -15,7 +15,8 @@ struct image *image_of_mapping(struct decoding *decoding, struct mapping *mappin
 	if (!file->image) {
 		const struct file *listed = file_as_listed(&decoding->recording->tasks, file);
 
-		file->image = image_find(&decoding->search, file->path, listed->id, listed->id_size);
+		file->image =
+			image_find(&decoding->search, file->path, listed->id, listed->id_size);
 	}
 	mapping->image = file->image;
 	mapping->bias = image_bias(file->image, mapping->start, mapping->end - mapping->start,
@@ -192,8 +193,10 @@ void follower_find_region(struct follower *follower, uint64_t address)
 /* Return the block that the thread has reached at @address. */
 struct block *follower_locate(struct follower *follower, uint64_t address, bool is_thumb)
 {
-	enum isa isa = follower->context & CONTEXT_IS_64_BIT ? ISA_A64 : is_thumb ? ISA_T32 : ISA_A32;
+	enum isa isa = is_thumb ? ISA_T32 : ISA_A32;
 
+	if (follower->context & CONTEXT_IS_64_BIT)
+		isa = ISA_A64;
 	if (follower->is_resuming || address - follower->start >= follower->size)
 		follower_find_region(follower, address);
 	address -= follower->bias;

@@ -19,7 +19,7 @@ enum packet_kind {
 	PACKET_ATOMS,		/* @number of them, the oldest in bit 0 */
 	PACKET_ADDRESS,		/* @detail is 1 for T32 */
 	PACKET_SOURCE_ADDRESS,
-	PACKET_EXCEPTION,	/* @number is its type, and @detail is 1 if it is at a branch target */
+	PACKET_EXCEPTION,	/* @number is its type, and @detail is 1 at a branch's target */
 	PACKET_TIME,
 	PACKET_INFO,
 	PACKET_GAP,		/* @number is its cause */
@@ -44,8 +44,8 @@ struct part {
 
 /* @ids are those of all the tracers that were seen in the @bytes of trace. */
 struct batch {
-	ARRAY(struct packet) packets;
-	ARRAY(struct part) parts;
+	DECLARE_ARRAY(struct packet, packets);
+	DECLARE_ARRAY(struct part, parts);
 	bool ids[TRACE_IDS];
 	uint64_t bytes;
 };
@@ -88,7 +88,7 @@ struct parser {
 	struct part part;
 	uint64_t done;
 	bool in_part;
-	ARRAY(struct tree) trees;
+	DECLARE_ARRAY(struct tree, trees);
 	dcd_tree_handle_t tree;
 
 	struct batch *batch;
@@ -156,12 +156,12 @@ struct follower {
 	struct image *image;
 	uint64_t bias;
 
-	ARRAY(struct step) steps;
+	DECLARE_ARRAY(struct step, steps);
 	uint64_t weight, time, next_time;
 	bool is_fresh;
 	uint64_t recent_time, recent_weight;
 
-	ARRAY(struct tree) full;
+	DECLARE_ARRAY(struct tree, full);
 	uint32_t target;
 };
 

@@ -106,7 +106,7 @@ static void put_record(struct recorder *recorder, struct perf_event_header *reco
 {
 	struct own_sample_id id = { .id = recorder->events[EVENT_TRACE].ids.at[0] };
 	size_t padded = roundup(strlen(text) + 1, 8);
-	char *copy = strcpy(allocate(padded, 1), text);
+	char *copy = memcpy(allocate(padded, 1), text, strlen(text));
 
 	record->size = size + padded + sizeof(id);
 	writer_put(recorder, record, size);

@@ -46,7 +46,7 @@ static void read_header(const struct recording *recording, struct file_header *h
 	} others[] = {
 		{ "2ELIFREP", "was recorded on a big-endian machine, which cs-etm cannot read" },
 		{ "\x1f\x8b", "is compressed: unpack it with gunzip" },
-		{ "\xfd" "7zXZ", "is compressed: unpack it with unxz" },
+		{ "\3757zXZ", "is compressed: unpack it with unxz" },
 		{ "\x28\xb5\x2f\xfd", "is compressed: unpack it with unzstd" },
 		{ "BZh", "is compressed: unpack it with bunzip2" },
 		{ "\177ELF", "is a program, not a recording: to record it, put it after --" },
@@ -83,9 +83,12 @@ static void read_layouts(struct recording *recording, uint64_t position, uint64_
 
 	if (!recording_read(recording, &ids, sizeof(ids), position))
 		return;
-	for (uint64_t at = 0; at < ids.size && recording->layouts.count < MAX_IDS &&
-			      recording_read(recording, &id, sizeof(id), ids.offset + at); at += sizeof(id))
+	for (uint64_t at = 0; at < ids.size; at += sizeof(id)) {
+		if (recording->layouts.count == MAX_IDS ||
+		    !recording_read(recording, &id, sizeof(id), ids.offset + at))
+			return;
 		*PUSH(recording->layouts) = (struct layout){ id, sample_type };
+	}
 }
 
 /* The cs_etm event is the first whose PMU has no fixed number. */
@@ -110,7 +113,8 @@ static void read_attributes(struct recording *recording, const struct file_heade
 			recording->sample_type = sample_type;
 			recording->traces_kernel = !attr.exclude_kernel;
 		} else if (!has_trace || sample_type != recording->sample_type) {
-			read_layouts(recording, position + header->attr_size - sizeof(struct section),
+			read_layouts(recording,
+				     position + header->attr_size - sizeof(struct section),
 				     sample_type);
 		}
 	}
@@ -177,7 +181,8 @@ void recording_read_features(struct recording *recording)
 		position += sizeof(section);
 		if (!is_wanted(feature))
 			continue;
-		if (recording_read(recording, &section, sizeof(section), position - sizeof(section)) &&
+		if (recording_read(recording, &section, sizeof(section),
+				   position - sizeof(section)) &&
 		    section.size <= MAX_FEATURE_SIZE)
 			data = allocate(section.size + 1, 1);
 		if (data && recording_read(recording, data, section.size, section.offset)) {
@@ -213,7 +218,8 @@ struct recording *recording_of(int fd, const char *name)
 struct recording *recording_open(const char *path)
 {
 	bool is_directory = exists("%s/.", path);
-	int fd = open(is_directory ? format("%s/data", path) : path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(is_directory ? format("%s/data", path) : path,
+		      O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct recording *recording;
 	uint64_t size;
 
@@ -227,11 +233,14 @@ struct recording *recording_open(const char *path)
 
 	size = size_of_file(recording);
 	if (recording->end == recording->scanned) {
-		recording_damaged(recording, "is unfinished: its recorder was killed, or still runs");
+		recording_damaged(recording,
+				  "is unfinished: its recorder was killed, or still runs");
 		recording->end = size;
 	} else if (recording->end > size || recording->end < recording->scanned) {
-		recording_damaged(recording, "is cut off: it has %" PRIu64 " bytes, and its records "
-				  "end at %" PRIu64, size, recording->end);
+		recording_damaged(recording,
+				  "is cut off: it has %" PRIu64 " bytes, and its records "
+				  "end at %" PRIu64,
+				  size, recording->end);
 		recording->end = size;
 	} else {
 		recording_read_features(recording);

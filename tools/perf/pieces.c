@@ -19,7 +19,8 @@ static void find_bytes(const struct queue *queue, uint64_t position, uint64_t st
 
 	for (size_t i = next - MIN(next, CHUNKS_NEARBY); i < last; i++) {
 		const struct chunk *chunk = &queue->chunks.at[i];
-		uint64_t from = MAX(start, chunk->offset), to = MIN(end, chunk->offset + chunk->size);
+		uint64_t from = MAX(start, chunk->offset);
+		uint64_t to = MIN(end, chunk->offset + chunk->size);
 
 		if (from >= to || to - from <= piece->size)
 			continue;

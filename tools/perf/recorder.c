@@ -36,8 +36,8 @@ static int pin_events(void)
  */
 int recorder_open(struct recorder *recorder)
 {
-	if (!exists(PMU "/type"))
-		return ENODEV;
+	if (access(PMU "/type", R_OK))
+		return errno;
 	getrlimit(RLIMIT_NOFILE, &recorder->files);
 	allow_many_files(recorder);
 	PUSH(recorder->polls);
@@ -137,7 +137,8 @@ static void drain_ring(struct recorder *recorder, struct ring *ring)
 	if (unread(aux_head, ring->saved))
 		put_chunk(recorder, ring, unread(aux_head, ring->saved));
 	ring->saved = aux_head;
-	__atomic_store_n(&page->aux_tail, aux_head - kept + MIN(kept, FRAME_SIZE), __ATOMIC_RELEASE);
+	__atomic_store_n(&page->aux_tail, aux_head - kept + MIN(kept, FRAME_SIZE),
+			 __ATOMIC_RELEASE);
 	__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
 }
 

@@ -55,18 +55,18 @@ struct recorder {
 	enum context context;
 	struct {
 		struct perf_event_attr attr;
-		ARRAY(uint64_t) ids;
+		DECLARE_ARRAY(uint64_t, ids);
 	} events[NR_EVENTS];
-	ARRAY(struct pollfd) polls;
-	ARRAY(struct ring) rings;
+	DECLARE_ARRAY(struct pollfd, polls);
+	DECLARE_ARRAY(struct ring, rings);
 	size_t data_size, aux_size;
 	struct rlimit files;
-	ARRAY(pid_t) processes;
+	DECLARE_ARRAY(pid_t, processes);
 	void *threads;
 
 	int fd, error;
 	struct file_header header;
-	ARRAY(struct section) chunks;
+	DECLARE_ARRAY(struct section, chunks);
 	uint64_t bytes;
 };
 

@@ -24,8 +24,8 @@ struct span {
 /* An AUX area, that of the CPU or the thread @key. @dropped spans came before the first. */
 struct queue {
 	uint32_t key;
-	ARRAY(struct chunk) chunks;
-	ARRAY(struct span) spans;
+	DECLARE_ARRAY(struct chunk, chunks);
+	DECLARE_ARRAY(struct span, spans);
 	size_t dropped;
 };
 
@@ -74,11 +74,11 @@ struct recording {
 	uint64_t start, scanned, end;
 
 	uint64_t sample_type;
-	ARRAY(struct layout) layouts;
+	DECLARE_ARRAY(struct layout, layouts);
 	bool traces_kernel, per_thread, is_snapshot, has_ids;
 	char *release;
-	ARRAY(struct tracer) tracers;
-	ARRAY(struct queue *) queues;
+	DECLARE_ARRAY(struct tracer, tracers);
+	DECLARE_ARRAY(struct queue *, queues);
 	void *queue_tree;
 	struct queue *last_queue;
 	struct time_conv_record time_conv;

@@ -40,7 +40,7 @@ static void apply(struct process *process, struct mapping *mapping)
 /* Replay the ancestors' histories, from the last exec up to the fork. */
 static void inherit(struct process *process)
 {
-	ARRAY(struct mapping *) newest_first = {};
+	DECLARE_ARRAY(struct mapping *, newest_first) = {};
 	bool has_exec = false;
 
 	process->has_regions = true;

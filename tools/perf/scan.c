@@ -28,7 +28,8 @@ static const struct perf_event_header *record_at(const struct recording *recordi
 {
 	for (int tries = 0; tries < 2; tries++) {
 		uint64_t at = position - window->position;
-		const struct perf_event_header *record = (void *)&window->words[at / 8 % (WINDOW_SIZE / 8)];
+		const struct perf_event_header *record =
+			(void *)&window->words[at / 8 % (WINDOW_SIZE / 8)];
 
 		if (at % 8 == 0 && at < window->size && window->size - at >= sizeof(*record) &&
 		    window->size - at >= record->size)
@@ -61,7 +62,8 @@ bool sample_id_of(const struct recording *recording, const struct perf_event_hea
 {
 	uint64_t type = sample_type_of(recording, record);
 	size_t size = 8 * __builtin_popcountll(type);
-	const uint64_t *word = (const uint64_t *)record + (record->size - MIN(size, record->size)) / 8;
+	const uint64_t *word =
+		(const uint64_t *)record + (record->size - MIN(size, record->size)) / 8;
 
 	*id = (struct sample_id){ ANY, ANY, ANY, position };
 	if (record->size < fixed_size + size || record->size % 8)
@@ -107,7 +109,7 @@ static bool take_info(struct recording *recording, const struct auxtrace_info_re
 		die("%s describes its tracers in version %" PRIu64 ", and cs-etm knows 1 and 2",
 		    recording->name, info->version);
 	recording->is_snapshot = info->snapshot;
-	for (; end - word >= 3 && recording->tracers.count < info->nr_tracers; word += 3 + word[2]) {
+	while (end - word >= 3 && recording->tracers.count < info->nr_tracers) {
 		struct tracer *tracer;
 
 		if (word[1] >= MAX_CPUS || word[2] > (uint64_t)(end - word - 3) ||
@@ -120,6 +122,7 @@ static bool take_info(struct recording *recording, const struct auxtrace_info_re
 		for (size_t i = 0; i < MIN(word[2], MAX_REGISTERS); i++)
 			tracer->registers[i] = word[3 + i];
 		tracer->id = tracer->registers[ETM4_TRACEIDR] & 0x7f;
+		word += 3 + word[2];
 	}
 	SORT(recording->tracers, compare_tracers);
 	if (recording->tracers.count < info->nr_tracers)
@@ -218,8 +221,11 @@ static void take_mmap(struct recording *recording, const struct mmap_record *rec
 static void take_comm(struct recording *recording, const struct comm_record *record, uint64_t time)
 {
 	struct change change = {
-		.kind = record->header.misc & PERF_RECORD_MISC_COMM_EXEC ? CHANGE_EXEC : CHANGE_NAME,
-		.time = time, .pid = record->pid, .tid = record->tid,
+		.kind = record->header.misc & PERF_RECORD_MISC_COMM_EXEC ? CHANGE_EXEC :
+									   CHANGE_NAME,
+		.time = time,
+		.pid = record->pid,
+		.tid = record->tid,
 	};
 
 	memcpy(change.name, record + 1,
@@ -331,7 +337,8 @@ static bool take_record(struct recording *recording, const struct perf_event_hea
 		take_chunk(recording, (const void *)record);
 		return true;
 	case RECORD_TIME_CONV:
-		memcpy(&recording->time_conv, record, MIN(record->size, sizeof(recording->time_conv)));
+		memcpy(&recording->time_conv, record,
+		       MIN(record->size, sizeof(recording->time_conv)));
 		return true;
 	case RECORD_COMPRESSED:
 	case RECORD_COMPRESSED2:
@@ -340,7 +347,8 @@ static bool take_record(struct recording *recording, const struct perf_event_hea
 		take_sample(recording, record);
 		return true;
 	default:
-		return record->type >= RECORD_FIRST_OF_PERF || take_kernel_record(recording, record);
+		return record->type >= RECORD_FIRST_OF_PERF ||
+		       take_kernel_record(recording, record);
 	}
 }
 
@@ -353,8 +361,9 @@ static void find_mode(struct recording *recording, struct window *window)
 		record = record_at(recording, window, at);
 		if (!record || record->size < sizeof(*record))
 			return;
-		if (record->type == RECORD_AUXTRACE && record->size >= sizeof(struct auxtrace_record)) {
-			recording->per_thread = ((const struct auxtrace_record *)record)->cpu == ANY;
+		if (record->type == RECORD_AUXTRACE &&
+		    record->size >= sizeof(struct auxtrace_record)) {
+			recording->per_thread = ((struct auxtrace_record *)record)->cpu == ANY;
 			return;
 		}
 	}
@@ -371,7 +380,8 @@ void recording_scan(struct recording *recording, uint64_t horizon)
 		find_mode(recording, window);
 	recording->last_queue = NULL;
 	while (recording->scanned < recording->end) {
-		const struct perf_event_header *record = record_at(recording, window, recording->scanned);
+		const struct perf_event_header *record =
+			record_at(recording, window, recording->scanned);
 
 		if (!record || record->size < sizeof(*record) || !take_record(recording, record)) {
 			recording_damaged(recording, "is damaged: the record at byte %" PRIu64

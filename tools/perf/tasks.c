@@ -113,7 +113,7 @@ static void settle_fork(struct tasks *tasks, const struct change *change)
 	if (change->pid != change->parent_pid)
 		process = add_process(tasks, change->pid, process);
 	child = add_task(tasks, process, change->tid, change->time);
-	strcpy(child->name, parent->name);
+	memcpy(child->name, parent->name, NAME_SIZE);
 	*PUSH(parent->children) = child;
 }
 
@@ -152,7 +152,7 @@ static void settle(struct tasks *tasks, const struct change *change)
 	if (change->kind == CHANGE_EXEC || change->kind == CHANGE_MMAP)
 		add_mapping(task->process, change);
 	if (change->kind == CHANGE_EXEC || change->kind == CHANGE_NAME)
-		strcpy(task->name, change->name);
+		memcpy(task->name, change->name, NAME_SIZE);
 	if (change->kind == CHANGE_EXIT)
 		task->exited = change->time;
 }

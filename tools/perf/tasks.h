@@ -68,10 +68,10 @@ struct process {
 	uint32_t pid;
 	struct process *parent;
 	size_t inherited;
-	ARRAY(struct mapping *) history;
+	DECLARE_ARRAY(struct mapping *, history);
 	size_t applied;
 	bool has_regions;
-	ARRAY(struct region) regions;
+	DECLARE_ARRAY(struct region, regions);
 	unsigned int execs;
 };
 
@@ -118,8 +118,8 @@ struct task {
 	struct process *process;
 	uint64_t born, exited;
 	struct task *earlier;
-	ARRAY(struct task *) children;
-	ARRAY(uint64_t) chain;
+	DECLARE_ARRAY(struct task *, children);
+	DECLARE_ARRAY(uint64_t, chain);
 	uint64_t chain_time, link;
 	struct place place;
 	void *state;
@@ -149,10 +149,10 @@ struct change {
  * @vdso_size: of those
  */
 struct tasks {
-	ARRAY(struct change) changes;
+	DECLARE_ARRAY(struct change, changes);
 	uint64_t serial;
-	ARRAY(struct task *) all;
-	ARRAY(struct process *) processes;
+	DECLARE_ARRAY(struct task *, all);
+	DECLARE_ARRAY(struct process *, processes);
 	void *by_tid, *files;
 	struct process kernel;
 	uint8_t *vdso;

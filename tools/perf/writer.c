@@ -161,7 +161,7 @@ static void print_string(FILE *stream, const char *text)
 	size_t size = roundup(strlen(text) + 1, STRING_ALIGN);
 
 	print_count(stream, size);
-	fwrite(strcpy(allocate(size, 1), text), size, 1, stream);
+	fwrite(memcpy(allocate(size, 1), text, strlen(text)), size, 1, stream);
 }
 
 static void print_events(const struct recorder *recorder, FILE *stream)

@@ -60,7 +60,7 @@ need_tool() {
 	tool=$(cached tool cs-etm "$tools $(digest "${sources[@]}")" make_tool "${cross}gcc" "$@")/usr/bin/cs-etm
 }
 
-# need_host_tool [FLAGS]: the same for the host, which reads recordings far faster.
+# The same for the host, which reads recordings far faster.
 need_host_tool() {
 	local sources tool_root
 
@@ -68,5 +68,5 @@ need_host_tool() {
 	need_tool_root "$(dpkg --print-architecture)"
 	mapfile -t sources < <(tool_sources)
 	host_tool=$(cached host-tool "cs-etm for the host" "$tools $(digest "${sources[@]}")" \
-		make_tool gcc "$tool_root" "$@")/usr/bin/cs-etm
+		make_tool gcc "$tool_root")/usr/bin/cs-etm
 }
