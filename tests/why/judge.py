@@ -10,8 +10,8 @@ import random
 import re
 import subprocess
 import sys
-from pathlib import Path
 import unicodedata
+from pathlib import Path
 
 KEYS = ["serial", "first_boottime_ns", "last_boottime_ns", "count", "kind", "cause", "cpu", "bytes", "pid", "command", "error", "component", "message", "held_ns"]
 TEXTS = {"kind", "cause", "command", "component", "message"}
@@ -74,7 +74,7 @@ def reading_of(lines):
 
 
 def printed(name):
-    text = open(name, encoding="utf-8", newline="").read()
+    text = Path(name).read_bytes().decode()
     for c in set(text) - {"\n"}:
         assert unicodedata.category(c) not in ("Cc", "Zl", "Zp") and c != "\u202e", (name, c)
     return text
