@@ -23,7 +23,7 @@ show_maps() {
 
 	move_to_spool
 	# As afl-fuzz has it. On one CPU, the kernel may swap the events of a parent and its child.
-	taskset -pc 1 $BASHPID >/dev/null
+	taskset -pc "$(last_cpu)" $BASHPID >/dev/null
 	mkdir in
 	for input in aaaa bbbb Faaa FUaa FUZa; do
 		echo -n $input >"in/$input"

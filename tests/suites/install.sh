@@ -188,3 +188,36 @@ host_links_against_an_upstream_kernel() {
 	grep -qx perf_aux_output_begin imports
 	! grep -xFf "$exports" imports || fail 'the module imports symbols that only Debian exports'
 }
+
+# make_release_headers RELEASE
+make_release_headers() {
+	local shared
+
+	mapfile -t shared < <(dependencies "linux-headers-$1" '^linux-(kbuild-|headers-.*-common)')
+	unpack . "linux-headers-$1:$arch" "${shared[@]}"
+	ln -s "usr/src/linux-headers-$1" build
+	sed -i "s|/usr/src/|$PWD/usr/src/|" build/Makefile
+	relocate "$tools/root" usr/lib/linux-kbuild-*
+}
+
+build_against_each_series() {
+	local release kernel count=0
+
+	for release in $(debian apt-cache search --names-only '^linux-headers-[0-9.]+\+deb[0-9]+-arm64$' |
+		sed 's/^linux-headers-//; s/ .*//' | sort -rV | awk -F . '!seen[$1, $2]++'); do
+		kernel=$(cached headers "the headers of Linux $release" "$tools" make_release_headers "$release")
+		mkdir "$release"
+		(cd "$release" && make_module W=1 KCFLAGS=-Werror >log 2>&1) || fail "$(tail "$release/log")"
+		same "$(modinfo -F vermagic "$release/cs_etm.ko" | cut -d ' ' -f 1)" "$release"
+		note "it builds against $release"
+		count=$((count + 1))
+	done
+	holds 'count > 1'
+}
+
+# The backports keep the series between the stable one and the latest, which no machine boots.
+host_builds_against_each_series() {
+	select_kernel latest
+	need_compiler
+	from_suite "$kernel_suite" build_against_each_series
+}

@@ -80,6 +80,19 @@ static void reply(int32_t word)
 		exit(STATUS_ERROR);
 }
 
+/* The driver may announce a tracer's ID only in the first run that uses it. */
+static void remember_ids(struct recording *recording)
+{
+	static struct tracer known[MAX_CPUS];
+
+	for_each(tracer, recording->tracers) {
+		if (recording->has_ids && tracer->id)
+			known[tracer->cpu] = *tracer;
+		else if (known[tracer->cpu].id)
+			*tracer = known[tracer->cpu];
+	}
+}
+
 /* Fill the map from the recording. Returns false if that has a gap. */
 static bool fill_map(void)
 {
@@ -88,6 +101,7 @@ static bool fill_map(void)
 
 	recording->end = writer_position(&recorder);
 	recording_scan(recording, NEVER);
+	remember_ids(recording);
 	decoding.recording = recording;
 	decoding.search.vdso = own_vdso(&decoding.search.vdso_size);
 	memset(map, 0, MAP_SIZE);
