@@ -54,11 +54,11 @@ fuzz_until_crash() {
 	mkdir in
 	echo -n aaaa >in/seed
 	for name in M:one S:two; do
-		AFL_BENCH_UNTIL_CRASH=1 as_nobody ./afl-fuzz -s 1 -g 4 -G 4 -t 2000 -V 3000 -"${name%:*}" "${name#*:}" -i in -o out -- \
+		AFL_BENCH_UNTIL_CRASH=1 as_nobody ./afl-fuzz -s 1 -g 4 -G 4 -t 2000 -V 300 -"${name%:*}" "${name#*:}" -i in -o out -- \
 			cs-etm fuzz -- ./magic @@ >"${name#*:}.log" &
 	done
 	wait -n || { tail ./*.log >&2; false; }
-	sed -n 's/^fuzzer_pid *: //p' out/*/fuzzer_stats | xargs busybox kill -INT 2>/dev/null || true
+	sed -n 's/^fuzzer_pid *: //p' out/*/fuzzer_stats | xargs busybox kill 2>/dev/null || true
 	wait
 	cp -r out ./*.log "$home"
 }
@@ -66,8 +66,8 @@ fuzz_until_crash() {
 host_finds_the_crash() {
 	bring_afl
 	guest fuzz_until_crash
+	note "$(grep -hE '^(execs_done|execs_per_sec|corpus_count)' out/*/fuzzer_stats | xargs)"
 	same "$(cat out/*/crashes/id* | head -c 4)" 'FUZ!'
-	note "$(grep -hE '^(execs_done|execs_per_sec|stability)' out/*/fuzzer_stats | xargs)"
 	same "$(sed -n 's/^stability *: //p' out/*/fuzzer_stats | xargs)" '100.00% 100.00%'
 }
 
@@ -76,7 +76,7 @@ hang_then_go_on() {
 
 	move_to_spool
 	mkdir in
-	echo -n HANG >in/1
+	echo -n hangHANG >in/1
 	echo -n aaaa >in/2
 	as_nobody ./afl-showmap -q -t 300 -i in -o maps -- cs-etm fuzz -- ./magic || true
 	as_nobody ./afl-showmap -q -t 9000 -o maps/once -- cs-etm fuzz -- ./magic <in/2

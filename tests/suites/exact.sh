@@ -16,6 +16,8 @@ trace_way() {
 variants_loop=("${each_way[@]}")
 tags_loop=(sample quick:tmc_etr0,default coverage:tmc_etr0,per-thread)
 guest_loop() {
+	[[ "$driver $board $1" != 'mainline acpi '*per-thread ]] ||
+		skip "mainline gives one ETR the buffer that it has mapped for the other, and warns of a memory error"
 	trace_way "$1" loop 5000
 }
 

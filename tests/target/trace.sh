@@ -20,8 +20,9 @@ change() {
 	echo "$2" >"$1"
 }
 
+# It is entry 6 of the auxiliary vector. Not every kernel has smaps.
 page_size() {
-	awk '$1 == "KernelPageSize:" { print $2 * 1024; exit }' /proc/self/smaps
+	od -A n -t uL -v /proc/self/auxv | xargs -n 2 | awk '$1 == 6 { print $2 }'
 }
 
 sinks() {

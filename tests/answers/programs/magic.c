@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* It crashes if its input begins with four certain bytes. */
+/* It crashes if its input begins with four certain bytes, and hangs if it has eight. */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -16,7 +16,7 @@ int main(int argc, char **argv)
 			if (input[2] == 'Z')
 				if (input[3] == '!')
 					*nowhere = 1;
-	while (input[0] == 'H' && input[1] == 'A' && input[2] == 'N' && input[3] == 'G')
+	while (input[7])
 		pause();
 	return 0;
 }
