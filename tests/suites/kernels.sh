@@ -10,13 +10,14 @@ guest_own_perf_and_no_warning() {
 }
 
 host_own_perf_and_no_warning() {
+	local -A sizes=([6.12-16k]=16384 [64k]=65536)
 	local release perf page
 
 	read -r release _ _ perf page <versions
 	note "Linux $release, perf $perf, pages of $page"
 	same "${perf%.*}" "$(cut -d . -f 1,2 <<<"$release")"
 	same "$(stock_perf version)" "perf version $perf"
-	same "$page" "$([[ $machine_kernel == *-16k ]] && echo 16384 || echo 4096)"
+	same "$page" "${sizes[$machine_kernel]-4096}"
 
 	# It is always built with W=1.
 	select_kernel "$machine_kernel"

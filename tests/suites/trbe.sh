@@ -34,6 +34,21 @@ host_format() {
 	fi
 }
 
+# perf gives an ordinary user 128 KiB, which with large pages is only two. Root's 4 MiB are always enough for raw trace.
+variants_default_sizes=(0 65534)
+tags_default_sizes=(compat)
+guest_default_sizes() {
+	ulimit -l 8192
+	as_user=$1 trace -e cs_etm//u loop 300000
+	chown 0 perf.data
+}
+
+host_default_sizes() {
+	is_exact perf
+	note "${records_raw:?} of ${records:?} records are raw"
+	holds 'aux_bytes > 512 << 10' "$1 || records_raw == records"
+}
+
 # perf 6.12 would take CPU 2's raw ring for that of another.
 variants_hole_among_the_cpus=(offline listed)
 guest_hole_among_the_cpus() {
