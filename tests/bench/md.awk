@@ -99,19 +99,20 @@ function servers() {
 function decoded(name,    perf, one) {
 	perf = ours("answers.ms.perf." name)
 	one = ours("answers.ms.one-thread." name)
-	printf "| %s | %.1f | %s | %s | %.0f | %s | %s |\n", name, ours("answers.kib." name) / 1024, perf, one,
-		perf / one, verdict(20, perf >= 20 * one), ours("answers.ms.threads." name)
+	printf "| %s | %.1f | %s | %s | %.0f | %s |\n", name, ours("answers.kib." name) / 1024, perf, one,
+		perf / one, verdict(20, perf >= 20 * one)
 }
 
 function answers() {
 	head("Milliseconds to read a recording of",
-		"MiB | `perf script` | `cs-etm timeline`, one CPU | Ratio | Target | `cs-etm timeline`, all CPUs")
+		"MiB | `perf script` | `cs-etm timeline` | Ratio | Target")
 	decoded("sort")
 	decoded("gzip")
 	decoded("bash")
-	head("`cs-etm timeline` of", "KiB of memory | Milliseconds")
+	head("`cs-etm timeline` of", "Milliseconds on one CPU | On all | KiB of memory")
 	for (n = 100; n <= 1000; n *= 10)
-		printf "| %d MiB of trace | %s | %s |\n", n, ours("answers.memory.kib." n), ours("answers.memory.ms." n)
+		printf "| %d MiB of trace | %s | %s | %s |\n", n, ours("answers.ms.one-thread." n),
+			ours("answers.ms.threads." n), ours("answers.memory.kib." n)
 }
 
 END {

@@ -22,7 +22,9 @@ make_programs() {
 		"${cc[@]}" -O2 -o "$name" "$from/$name.c"
 	done
 	"${1%gcc}objcopy" --redefine-sym "hostile=$HOSTILE_NAME" flow
-	"${cc[@]}" -O2 -static -o flow-static "$from/flow.c"
+	for name in flow magic; do
+		"${cc[@]}" -O2 -static -o "$name-static" "$from/$name.c"
+	done
 	"${cc[@]}" -O1 -foptimize-sibling-calls -static -o flow-other "$from/flow.c"
 	"${cc[@]}" -O0 -o covered "$from/covered.c"
 	"${cc[@]}" -O2 -o covered-fast "$from/covered.c"
@@ -118,4 +120,10 @@ need_checked_tool() {
 	mapfile -t sources < <(tool_sources)
 	checked=$(cached checked-tool "cs-etm with sanitizers" "$tools $(digest tests/answers/ranges.c "${sources[@]}")" \
 		make_checked_tool "$tool_root")
+}
+
+# cost RUNS COMMAND...: set $ms and $kib.
+cost() {
+	read -r ms kib < <(python3 "$answers/cost.py" "$@")
+	holds 'ms > 0' 'kib > 0'
 }

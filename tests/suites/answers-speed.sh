@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# How fast cs-etm timeline reads a recording on the host, beside perf script, and in how much memory.
+# How fast cs-etm timeline reads a recording on the host, beside perf script.
 
 # shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/answers.sh"
@@ -17,16 +17,10 @@ record_for_speed() {
 	hand_over
 }
 
-# cost RUNS COMMAND...: set $ms and $kib.
-cost() {
-	read -r ms kib < <(python3 "$answers/cost.py" "$@")
-	holds 'ms > 0' 'kib > 0'
-}
-
-# Both write all that they find to /dev/null. perf's time is that of its plain fields.
+# Both write all that they find to /dev/null.
 variants_speed=(sort gzip bash)
 host_speed() {
-	local ms kib timeline
+	local timeline
 
 	guest record_for_speed "$1"
 	select_kernel "$machine_kernel"
@@ -38,20 +32,4 @@ host_speed() {
 	figure "answers.ms.perf.$1" "$ms"
 	cost 5 taskset -c 0 "${timeline[@]}"
 	figure "answers.ms.one-thread.$1" "$ms"
-	cost 5 "${timeline[@]}"
-	figure "answers.ms.threads.$1" "$ms"
-}
-
-# The trace is so many copies of a capture of 1 MiB from a real Juno.
-variants_memory=(100 1000)
-host_memory() {
-	local ms kib
-
-	need_host_tool
-	need_captures
-	python3 "$answers/snapshot.py" "$captures/bugfix-exact-match" copies.data "$1"
-	cost 1 "${host_tool:?}" timeline -i copies.data -o /dev/null
-	rm -r copies.data
-	figure "answers.memory.kib.$1" "$kib"
-	figure "answers.memory.ms.$1" "$ms"
 }

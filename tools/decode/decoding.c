@@ -10,9 +10,10 @@ static void add_source(struct decoding *decoding, const struct queue *queue,
 	struct source *source = allocate(1, sizeof(*source));
 
 	source->parser = (struct parser){
-		.recording = decoding->recording, .clock = &decoding->clock, .tracer = tracer,
+		.recording = decoding->recording, .clock = &source->clock, .tracer = tracer,
 		.is_guest = is_guest, .cursor.queue = queue,
 	};
+	source->clock = decoding->clock;
 	source->follower.decoding = decoding;
 	source->follower.is_resuming = true;
 	*PUSH(decoding->sources) = source;

@@ -277,11 +277,11 @@ static void take_packet(struct source *source, const struct packet *packet)
 /* With no timestamp to go by, a piece is as old as its record. */
 static uint64_t key_of(const struct source *source, const struct packet *packet)
 {
-	const struct recording *recording = source->parser.recording;
+	const struct recording *recording = source->follower.decoding->recording;
 
 	if (packet->value || packet->kind != PACKET_BEGIN)
 		return packet->value ?: source->key;
-	if (source->parser.clock->has_times && !(recording->sample_type & PERF_SAMPLE_TIME))
+	if (source->follower.decoding->clock.has_times && !(recording->sample_type & PERF_SAMPLE_TIME))
 		return source->key;
 	return source->front.parts.at[packet->number].piece.id.time;
 }

@@ -5,6 +5,9 @@
 #include "decode/source.h"
 
 #define READ_SIZE	(16 << 10)
+/* Large batches spare the threads' wake-ups, so the tracers share this, within these bounds. */
+#define ALL_BATCHES	(2 << 20)
+#define LARGE_BATCH	(128 << 10)
 /* A batch grows to this while a packet waits for a timestamp. */
 #define MAX_BATCH	(256 << 10)
 /* What a piece counts for, besides its bytes. */
@@ -161,13 +164,15 @@ static void end_part(struct parser *parser)
 /* Fill @batch with the next packets. It stays empty if the recording has none. */
 void parser_fill(struct parser *parser, struct batch *batch)
 {
+	size_t share = ALL_BATCHES / parser->recording->tracers.count;
+	size_t size = MIN(MAX(share, READ_SIZE), LARGE_BATCH);
 	bool waits = false;
 
 	batch->packets.count = 0;
 	batch->parts.count = 0;
 	batch->bytes = 0;
 	parser->batch = batch;
-	while (!batch->packets.count || batch->bytes < (waits ? MAX_BATCH : READ_SIZE)) {
+	while (!batch->packets.count || batch->bytes < (waits ? MAX_BATCH : size)) {
 		if (!parser->in_part && !begin_part(parser))
 			break;
 		if (parser->done < parser->part.piece.size)

@@ -170,10 +170,12 @@ enum back_state { BACK_EMPTY, BACK_WANTED, BACK_FILLING, BACK_FULL };
 /**
  * struct source - one tracer's trace in one queue
  * @parser: fills @back
- * @front: is being followed
- * @back: comes next
+ * @back: comes after @front
+ * @clock: the parser's copy
  * @state: of @back, under the lock of workers.c
  * @next_wanted: for workers.c
+ * @apart: keeps what a worker writes and what the main thread does in different cache lines
+ * @front: is being followed
  * @at: the next packet of @front
  * @key: the time up to which it has been followed
  * @is_dry: the recording has no more for it, so far
@@ -181,9 +183,12 @@ enum back_state { BACK_EMPTY, BACK_WANTED, BACK_FILLING, BACK_FULL };
  */
 struct source {
 	struct parser parser;
-	struct batch front, back;
+	struct batch back;
+	struct clock clock;
 	enum back_state state;
 	struct source *next_wanted;
+	uint8_t apart[128];
+	struct batch front;
 	size_t at;
 	uint64_t key;
 	bool is_dry;
