@@ -25,12 +25,12 @@ show_maps() {
 	# As afl-fuzz has it. On one CPU, the kernel may swap the events of a parent and its child.
 	taskset -pc "$(last_cpu)" $BASHPID >/dev/null
 	mkdir in
-	for input in aaaa bbbb Faaa FUaa FUZa; do
-		echo -n $input >"in/$input"
+	for input in aaaa bbbb daaa d@aa d@_a; do
+		echo -n "${input/_/ }" >"in/$input"
 	done
 	as_nobody ./afl-showmap -q -t 9000 -i in -o maps -- cs-etm fuzz -- ./magic @@
-	as_nobody ./afl-showmap -q -t 9000 -o maps/once -- cs-etm fuzz -- ./magic in/FUZa
-	echo -n 'FUZ!' >crash
+	as_nobody ./afl-showmap -q -t 9000 -o maps/once -- cs-etm fuzz -- ./magic in/d@_a
+	printf 'd@ \177' >crash
 	refuses 2 '' as_nobody ./afl-showmap -q -t 9000 -o maps/crash -- cs-etm fuzz -- ./magic crash
 	refuses 3 'fuzz is for AFL++ to run' cs-etm fuzz -- ./magic crash
 	cp -r maps "$home"
@@ -42,8 +42,8 @@ host_maps() {
 	bring_afl
 	guest show_maps
 	cmp maps/{aaaa,bbbb}
-	cmp maps/{FUZa,once}
-	same "$(md5sum maps/{aaaa,Faaa,FUaa,FUZa,crash} | cut -c-32 | sort -u | wc -l)" 5
+	cmp maps/{d@_a,once}
+	same "$(md5sum maps/{aaaa,daaa,d@aa,d@_a,crash} | cut -c-32 | sort -u | wc -l)" 5
 	holds "$(wc -l <maps/aaaa) > 10" "$(wc -l <maps/aaaa) < 100"
 }
 
@@ -70,7 +70,7 @@ host_finds_the_crash() {
 	mv magic-static magic
 	guest fuzz_until_crash
 	note "$(grep -hE '^(execs_done|execs_per_sec|corpus_count)' out/*/fuzzer_stats | xargs)"
-	same "$(cat out/*/crashes/id* | head -c 4)" 'FUZ!'
+	same "$(cat out/*/crashes/id* | head -c 4)" $'d@ \177'
 	same "$(sed -n 's/^stability *: //p' out/*/fuzzer_stats | xargs)" '100.00% 100.00%'
 }
 

@@ -137,6 +137,7 @@ static int score_of(const struct task *task)
 	return 2 * blame;
 }
 
+/* The thread that gets the signal tells the others to end, and so is usually the first to exit. */
 static const struct task *find_dead(void)
 {
 	const struct task *dead = NULL;
@@ -145,8 +146,7 @@ static const struct task *find_dead(void)
 	for_each(task, session.decoding.recording->tasks.all) {
 		int score = score_of(*task);
 
-		if (score > best ||
-		    (score && score == best && (*task)->place.time < dead->place.time)) {
+		if (score > best || (score && score == best && (*task)->exited < dead->exited)) {
 			best = score;
 			dead = *task;
 		}

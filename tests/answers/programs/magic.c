@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* It crashes if its input begins with four certain bytes, and hangs if it has eight. */
+/*
+ * It crashes if its input begins with four certain bytes, and hangs if it has eight. Each of the
+ * four is a value that AFL++ likes to try, since the emulator makes only some 50 runs a second.
+ */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -11,10 +14,10 @@ int main(int argc, char **argv)
 
 	if (read(argc > 1 ? open(argv[1], O_RDONLY) : 0, (void *)input, sizeof(input)) < 4)
 		return 1;
-	if (input[0] == 'F')
-		if (input[1] == 'U')
-			if (input[2] == 'Z')
-				if (input[3] == '!')
+	if (input[0] == 'd')
+		if (input[1] == '@')
+			if (input[2] == ' ')
+				if (input[3] == 0x7f)
 					*nowhere = 1;
 	while (input[7])
 		pause();
