@@ -22,9 +22,7 @@ make_programs() {
 		"${cc[@]}" -O2 -o "$name" "$from/$name.c"
 	done
 	"${1%gcc}objcopy" --redefine-sym "hostile=$HOSTILE_NAME" flow
-	for name in flow magic; do
-		"${cc[@]}" -O2 -static -o "$name-static" "$from/$name.c"
-	done
+	"${cc[@]}" -O2 -static -o flow-static "$from/flow.c"
 	"${cc[@]}" -O1 -foptimize-sibling-calls -static -o flow-other "$from/flow.c"
 	"${cc[@]}" -O0 -o covered "$from/covered.c"
 	"${cc[@]}" -O2 -o covered-fast "$from/covered.c"

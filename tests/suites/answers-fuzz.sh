@@ -63,11 +63,8 @@ fuzz_until_crash() {
 	cp -r out ./*.log "$home"
 }
 
-# Without a dynamic linker, the emulated runs are several times as fast.
 host_finds_the_crash() {
 	bring_afl
-	programs magic-static
-	mv magic-static magic
 	guest fuzz_until_crash
 	note "$(grep -hE '^(execs_done|execs_per_sec|corpus_count)' out/*/fuzzer_stats | xargs)"
 	same "$(cat out/*/crashes/id* | head -c 4)" $'d@ \177'

@@ -229,7 +229,7 @@ host_unclean_machine() {
 
 # The first five only measure, for the benchmark. debian downloads a whole system, recipes needs the newest kernel,
 # and the last two need over a hundred CPUs.
-NOT_IN_CI=(demux opening programs slice volume debian recipes server trace-ids)
+NOT_IN_CI=(answers-speed answers-volume demux opening programs slice volume debian recipes server trace-ids)
 
 # lacking LISTING: print the suites, the boards of dts/ and the cases with a tag of the quick tier that it lacks.
 lacking() {
