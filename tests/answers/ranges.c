@@ -21,7 +21,8 @@ static void take(struct task *task, const struct step *steps, size_t count, uint
 
 int main(int argc, char **argv)
 {
-	struct decoding decoding = { .take = take, .until = NEVER };
+	/* The kernels of some captures had patched their code since it was dumped. */
+	struct decoding decoding = { .take = take, .trusts_code = true, .until = NEVER };
 
 	if (argc != 2)
 		die("usage: ranges RECORDING");

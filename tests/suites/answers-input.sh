@@ -52,9 +52,10 @@ host_at_a_terminal() {
 	need_captures
 	python3 "$answers/snapshot.py" "$captures/bugfix-exact-match" copies.data 200
 	python3 - "${host_tool:?}" timeline -i copies.data <<-'EOF' >said
-		import os, pty, sys
+		import os, pty, signal, sys
 		pid, terminal = pty.fork()
 		if not pid:
+		    signal.signal(signal.SIGINT, signal.SIG_DFL)
 		    os.execv(sys.argv[1], sys.argv[1:])
 		said = os.read(terminal, 1000)
 		os.write(terminal, b"\3")
@@ -63,6 +64,7 @@ host_at_a_terminal() {
 		print(os.waitstatus_to_exitcode(os.wait()[1]), ascii(said))
 	EOF
 	rm -r copies.data
-	contains "$(<said)" "1 b'\\rcs-etm: decoded " ' of 209 MB of trace' '\r\x1b[Kcs-etm: interrupted, so the answer is from part'
+	same "$(cut -c 1 said)" 1
+	contains "$(<said)" decoded ' of 209 MB of trace' '\r\x1b[Kcs-etm: interrupted, so the answer is from part'
 	holds "$(slices timeline.json 'len(s)') > 10000"
 }

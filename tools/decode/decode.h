@@ -89,6 +89,7 @@ struct clock {
  * @search: set by the caller
  * @take: set by the caller
  * @is_alone: set by the caller: start no thread
+ * @trusts_code: set by the caller: go on, as OpenCSD does, if a branch that must be taken is not
  * @until: the time at which decoding_run() stops, which @take may bring forward
  * @now: all before this time has been taken
  * @clock: set by the first run that has enough trace
@@ -107,7 +108,7 @@ struct decoding {
 	struct recording *recording;
 	struct search search;
 	take_steps *take;
-	bool is_alone;
+	bool is_alone, trusts_code;
 	uint64_t until, now;
 
 	struct clock clock;

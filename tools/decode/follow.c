@@ -112,7 +112,7 @@ static void take_atoms(struct follower *follower, uint64_t atoms, unsigned int c
 			block = run(follower, block, false);
 			continue;
 		}
-		if (!(atoms & 1) && must_be_taken(block)) {
+		if (!(atoms & 1) && must_be_taken(block) && !follower->decoding->trusts_code) {
 			follower_lose(follower, GAP_MISMATCH);
 			return;
 		}
