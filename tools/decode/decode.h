@@ -89,7 +89,8 @@ struct clock {
  * @search: set by the caller
  * @take: set by the caller
  * @is_alone: set by the caller: start no thread
- * @trusts_code: set by the caller: go on, as OpenCSD does, if a branch that must be taken is not
+ * @trusts_code: set by the caller: as OpenCSD does, go on if a branch that must be taken is not,
+ *               and keep the return stack across code that cannot be read
  * @until: the time at which decoding_run() stops, which @take may bring forward
  * @now: all before this time has been taken
  * @clock: set by the first run that has enough trace

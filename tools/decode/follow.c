@@ -55,7 +55,10 @@ static struct block *find_block(struct follower *follower)
 	if (block->kind != BLOCK_UNREADABLE)
 		return block;
 	steps_add_unreadable(follower, follower->address);
-	go_nowhere(follower);
+	follower->position = AT_UNKNOWN;
+	/* That code may have made calls, or returned. */
+	if (!follower->decoding->trusts_code)
+		follower->nr_returns = 0;
 	return NULL;
 }
 
