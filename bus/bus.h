@@ -40,10 +40,9 @@ struct cs_driver {
 	void (*remove)(struct cs_device *csdev);
 };
 
-/* The first fields of a &struct cs_driver. @_acpi_ids may be NULL. */
-#define CS_BLOCK_DRIVER(_name, _amba_ids, _acpi_ids) \
-	.amba = { .drv = { CS_DRIVER(_name) }, .id_table = _amba_ids }, \
-	.acpi.driver = { CS_DRIVER(_name), .acpi_match_table = _acpi_ids }
+/* The first fields of a &struct cs_driver. The IDs for ACPI may be NULL. */
+#define CS_ON_AMBA(_name, _ids)	.amba = { .drv = { CS_DRIVER(_name) }, .id_table = _ids }
+#define CS_ON_ACPI(_name, _ids)	.acpi.driver = { CS_DRIVER(_name), .acpi_match_table = _ids }
 
 /* A sysfs file that reads a register. */
 struct cs_register {

@@ -45,7 +45,8 @@ struct fwnode_handle *cs_acpi_name(struct acpi_device *adev)
 	if (!name)
 		return NULL;
 	name->path.length = ACPI_ALLOCATE_BUFFER;
-	if (ACPI_FAILURE(acpi_get_name(adev->handle, ACPI_FULL_PATHNAME_NO_TRAILING, &name->path))) {
+	if (ACPI_FAILURE(acpi_get_name(adev->handle, ACPI_FULL_PATHNAME_NO_TRAILING,
+				       &name->path))) {
 		kfree(name);
 		return NULL;
 	}

@@ -65,6 +65,7 @@ static const struct acpi_device_id funnel_acpi_ids[] = { { CS_ACPI_FUNNEL }, {} 
 MODULE_DEVICE_TABLE(acpi, funnel_acpi_ids);
 
 struct cs_driver cs_funnel_driver = {
-	CS_BLOCK_DRIVER("funnel", funnel_ids, funnel_acpi_ids),
+	CS_ON_AMBA("funnel", funnel_ids),
+	CS_ON_ACPI("funnel", funnel_acpi_ids),
 	.probe = funnel_probe,
 };

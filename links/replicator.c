@@ -84,6 +84,7 @@ static const struct acpi_device_id replicator_acpi_ids[] = { { CS_ACPI_REPLICATO
 MODULE_DEVICE_TABLE(acpi, replicator_acpi_ids);
 
 struct cs_driver cs_replicator_driver = {
-	CS_BLOCK_DRIVER("replicator", replicator_ids, replicator_acpi_ids),
+	CS_ON_AMBA("replicator", replicator_ids),
+	CS_ON_ACPI("replicator", replicator_acpi_ids),
 	.probe = replicator_probe,
 };

@@ -209,6 +209,7 @@ static const struct acpi_device_id catu_acpi_ids[] = { { CS_ACPI_CATU }, {} };
 MODULE_DEVICE_TABLE(acpi, catu_acpi_ids);
 
 struct cs_driver cs_catu_driver = {
-	CS_BLOCK_DRIVER("catu", catu_ids, catu_acpi_ids),
+	CS_ON_AMBA("catu", catu_ids),
+	CS_ON_ACPI("catu", catu_acpi_ids),
 	.probe = catu_probe,
 };

@@ -211,6 +211,7 @@ static const struct amba_id etb_ids[] = { CS_ARM_PART(0x907), {} };
 MODULE_DEVICE_TABLE(amba, etb_ids);
 
 struct cs_driver cs_etb10_driver = {
-	CS_BLOCK_DRIVER("etb10", etb_ids, NULL),
+	CS_ON_AMBA("etb10", etb_ids),
+	CS_ON_ACPI("etb10", NULL),
 	.probe = etb_probe,
 };

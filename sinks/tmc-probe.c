@@ -91,7 +91,8 @@ static const struct acpi_device_id tmc_acpi_ids[] = { { CS_ACPI_TMC }, { CS_ACPI
 MODULE_DEVICE_TABLE(acpi, tmc_acpi_ids);
 
 struct cs_driver cs_tmc_driver = {
-	CS_BLOCK_DRIVER("tmc", tmc_ids, tmc_acpi_ids),
+	CS_ON_AMBA("tmc", tmc_ids),
+	CS_ON_ACPI("tmc", tmc_acpi_ids),
 	.probe = tmc_probe,
 	.remove = tmc_remove,
 };

@@ -60,6 +60,7 @@ static const struct acpi_device_id tpiu_acpi_ids[] = { { CS_ACPI_TPIU }, {} };
 MODULE_DEVICE_TABLE(acpi, tpiu_acpi_ids);
 
 struct cs_driver cs_tpiu_driver = {
-	CS_BLOCK_DRIVER("tpiu", tpiu_ids, tpiu_acpi_ids),
+	CS_ON_AMBA("tpiu", tpiu_ids),
+	CS_ON_ACPI("tpiu", tpiu_acpi_ids),
 	.probe = tpiu_probe,
 };

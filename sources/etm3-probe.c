@@ -70,6 +70,7 @@ static const struct amba_id etm3_ids[] = {
 MODULE_DEVICE_TABLE(amba, etm3_ids);
 
 struct cs_driver cs_etm3_driver = {
-	CS_BLOCK_DRIVER("etm3", etm3_ids, NULL),
+	CS_ON_AMBA("etm3", etm3_ids),
+	CS_ON_ACPI("etm3", NULL),
 	.probe = etm3_probe,
 };

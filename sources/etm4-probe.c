@@ -161,7 +161,8 @@ static const struct acpi_device_id etm4_acpi_ids[] = { { CS_ACPI_ETM }, {} };
 MODULE_DEVICE_TABLE(acpi, etm4_acpi_ids);
 
 struct cs_driver cs_etm4_driver = {
-	CS_BLOCK_DRIVER("etm4", etm4_ids, etm4_acpi_ids),
+	CS_ON_AMBA("etm4", etm4_ids),
+	CS_ON_ACPI("etm4", etm4_acpi_ids),
 	.probe = etm4_probe,
 };
 

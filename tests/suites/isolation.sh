@@ -4,16 +4,17 @@
 #
 # Each program's trace is full of a byte of its own, and so is free memory.
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/marks.sh"
 
 leave_stale_bytes() {
 	open_gate
 	release 2
-	dump 1002 $EARLIER 1 "$1" &
-	dump 1002 $EARLIER 2 "$1" &
+	dump 1002 "$EARLIER" 1 "$1" &
+	dump 1002 "$EARLIER" 2 "$1" &
 	wait_all
 	await 2
-	head -c 300M /dev/zero | tr '\0' "\\$(printf %o $FREE)" >"$spool/filler"
+	head -c 300M /dev/zero | tr '\0' "\\$(printf %o "$FREE")" >"$spool/filler"
 	rm "$spool"/{filler,*.data}
 }
 
@@ -21,8 +22,8 @@ variants_two_users=({tmc_etr0,tmc_etf0}:{1,2})
 tags_two_users=({quick,dma}:tmc_etr0:2)
 guest_two_users() {
 	leave_stale_bytes "${1%:*}"
-	dump 1000 $ONE 1 "${1%:*}" &
-	dump 1001 $TWO "${1#*:}" "${1%:*}" &
+	dump 1000 "$ONE" 1 "${1%:*}" &
+	dump 1001 "$TWO" "${1#*:}" "${1%:*}" &
 	await 2
 	release 2
 	wait_all
@@ -45,12 +46,12 @@ tags_one_user=(dma)
 guest_one_user() {
 	leave_stale_bytes tmc_etr0
 	release 1
-	counting tmc_etr0 dump 1000 $ONE 1 tmc_etr0
+	counting tmc_etr0 dump 1000 "$ONE" 1 tmc_etr0
 	hand_over
 }
 
 host_one_user() {
-	is_private $ONE
+	is_private "$ONE"
 	load counters
 	holds 'bytes_in_place > 500000'
 }

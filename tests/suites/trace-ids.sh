@@ -3,6 +3,7 @@
 # 120 ETMs, on the board etms.asl. Each 40 have an ETR, and all reach a fourth through replicators.
 # CPU 111 + n has the trace ID of CPU n.
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/marks.sh"
 
 # Print the name of the ETR that all CPUs reach.

@@ -284,7 +284,8 @@ static uint64_t key_of(const struct source *source, const struct packet *packet)
 
 	if (packet->value || packet->kind != PACKET_BEGIN)
 		return packet->value ?: source->key;
-	if (source->follower.decoding->clock.has_times && !(recording->sample_type & PERF_SAMPLE_TIME))
+	if (source->follower.decoding->clock.has_times &&
+	    !(recording->sample_type & PERF_SAMPLE_TIME))
 		return source->key;
 	return source->front.parts.at[packet->number].piece.id.time;
 }
