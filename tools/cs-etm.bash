@@ -13,7 +13,7 @@ _cs_etm() {
 
 	# What follows -- is another command, and the value of most options is a file.
 	if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
-		compopt -o default 2>/dev/null
+		compopt -o default 2>/dev/null || true
 		[[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
 		return
 	fi
@@ -32,7 +32,7 @@ _cs_etm() {
 	*,why,*) words=(--json --help) ;;
 	*,topology,*) words=(--dot --json --help) ;;
 	*,stats,* | *,fuzz,*) words=(--help) ;;
-	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs) compopt -o default 2>/dev/null ;;
+	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs) compopt -o default 2>/dev/null || true ;;
 	*,-p | *,--pid | *,--trigger | *,--slower-than | *,--before) ;;
 	*,timeline,*) words=(--output --trigger --slower-than --before "${trace[@]}") ;;
 	*,last,*) words=("${trace[@]}") ;;
