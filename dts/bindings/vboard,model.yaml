@@ -68,6 +68,10 @@ properties:
     type: boolean
     description: This TMC, funnel or replicator is from SoC-600, and not from SoC-400.
 
+  vboard,survives-reset:
+    type: boolean
+    description: This component keeps its state when the CPUs are reset.
+
   vboard,trbe-interrupt:
     $ref: /schemas/types.yaml#/definitions/uint32
     maximum: 31

@@ -28,6 +28,7 @@
 #include "qobject/qlist.h"
 #include "system/cpu-timers.h"
 #include "system/device_tree.h"
+#include "system/runstate-action.h"
 #include "system/system.h"
 #include "target/arm/gtimer.h"
 #include "target/arm/trace-unit.h"
@@ -50,6 +51,7 @@ struct VBoardState {
     char *violations;
     bool tolerate_mainline;
     GArray *cpu_nodes;
+    CSSystem *trace;
     DeviceState *gic;
     QEMUTimer *turn_timer;
     struct arm_boot_info boot;
@@ -279,6 +281,7 @@ static void create_devices(VBoardState *s, const void *fdt)
     int trbe = next_compatible(fdt, -1, CORESIGHT_TRBE);
     int uarts = 0;
 
+    s->trace = trace;
     if (trbe >= 0) {
         create_trace_buffers(s, trace, fdt, trbe);
     }
@@ -362,6 +365,19 @@ static void vboard_init(MachineState *machine)
     arm_load_kernel(ARM_CPU(first_cpu), machine, &s->boot);
 }
 
+/* The board boots again at most once, so that no guest can loop. */
+static void vboard_reset(MachineState *machine, ResetType type)
+{
+    CPUState *cpu;
+
+    CPU_FOREACH(cpu) {
+        cpu_env(cpu)->powered_down = cpu_env(cpu)->wake_request = false;
+    }
+    if (coresight_reset(VBOARD_MACHINE(machine)->trace, type)) {
+        reboot_action = REBOOT_ACTION_SHUTDOWN;
+    }
+}
+
 static void set_violations(Object *obj, const char *value, Error **errp)
 {
     VBoardState *s = VBOARD_MACHINE(obj);
@@ -381,6 +397,7 @@ static void vboard_class_init(ObjectClass *klass, void *data)
 
     mc->desc = "Board with CoreSight trace, built from a device tree";
     mc->init = vboard_init;
+    mc->reset = vboard_reset;
     mc->max_cpus = MAX_CPUS;
     mc->default_ram_id = "vboard.ram";
     mc->default_ram_size = 2 * GiB;

@@ -180,6 +180,6 @@ void cs_connect_cpus(CSSystem *system)
         system->requesters[count].posted_to = g_ptr_array_new();
     }
     arm_trace_connect_bus(&(ARMTraceBus) {
-        on_barrier, on_unmasked, cs_cache_maintain, system,
+        on_barrier, on_unmasked, cs_cache_maintain, cs_cache_map, system,
     });
 }

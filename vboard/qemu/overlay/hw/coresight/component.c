@@ -11,6 +11,7 @@
 
 #include "qemu/osdep.h"
 #include "migration/vmstate.h"
+#include "system/reset.h"
 #include "component.h"
 
 REG32(ITCTRL, 0xf00)
@@ -276,7 +277,29 @@ static void component_reset(DeviceState *dev)
     CSComponent *c = CS_COMPONENT(dev);
 
     QEMU_LOCK_GUARD(&c->system->lock);
-    cs_reset(c);
+    if (!c->survives_reset || !c->system->has_run) {
+        cs_reset(c);
+    }
+}
+
+bool coresight_reset(CSSystem *system, ResetType type)
+{
+    bool is_warm = system->has_run;
+
+    WITH_QEMU_LOCK_GUARD(&system->lock) {
+        for (unsigned i = 0; i < system->components->len; i++) {
+            CSComponent *c = g_ptr_array_index(system->components, i);
+
+            g_clear_pointer(&c->posted, g_array_unref);
+        }
+        system->domains_off = system->clocks_off = 0;
+        if (is_warm) {
+            cs_cache_lose(system);
+        }
+    }
+    qemu_devices_reset(type);
+    system->has_run = true;
+    return is_warm;
 }
 
 static void component_realize(DeviceState *dev, Error **errp)

@@ -20,6 +20,7 @@
 #define TYPE_CS_COMPONENT "coresight-component"
 #define TYPE_CS_CATU "coresight-catu"
 #define TYPE_CS_CTCU "coresight-ctcu"
+#define TYPE_CS_CTI "coresight-cti"
 #define TYPE_CS_ETB10 "coresight-etb10"
 #define TYPE_CS_ETM "coresight-etm"
 #define TYPE_CS_ETM3 "coresight-etm3"
@@ -85,6 +86,7 @@ struct CSSystem {
     uint32_t domains_off;       /* masks of SCMI IDs */
     uint32_t clocks_off;
 
+    bool has_run;               /* so the next reset is a warm one */
     FILE *log;
     bool tolerate_mainline;
     bool expecting;             /* violations go to @expected instead */
@@ -113,6 +115,7 @@ struct CSComponent {
     bool unclaimable;           /* it has no claim tags */
     bool soc600;                /* a SoC-600 part, so with no lock */
     bool coherent;              /* its DMA goes through the CPUs' caches */
+    bool survives_reset;        /* of the CPUs: it is in the debug domain */
     bool fits_in_cluster;       /* parts of its kind are built into clusters */
     int node;                   /* while the machine is being built */
     unsigned inputs;
@@ -158,6 +161,8 @@ struct CSComponentClass {
 
     /* Set the IDs, ports and sizes from @node. Runs once, with the BQL. */
     void (*configure)(CSComponent *c, const void *fdt, int node);
+    /* Optional: find its peers, once all components exist. Likewise. */
+    void (*connect)(CSComponent *c, const void *fdt);
     void (*reset)(CSComponent *c);
 
     /* Registers below the management ones. False: there is no such access. */
@@ -239,8 +244,12 @@ bool cs_awaits_write(CSComponent *c);
 /* Give @system its caches. Runs once, with only the BQL. */
 void cs_create_cache(CSSystem *system);
 
-/* The callback of ARMTraceBus. It takes the system lock itself. */
+/* The callbacks of ARMTraceBus. They take the system lock themselves. */
 void cs_cache_maintain(void *opaque, uint8_t *at, bool invalidates);
+void cs_cache_map(void *opaque, uint64_t address, bool cacheable);
+
+/* Leave in RAM only what has reached memory. Needs the BQL too. */
+void cs_cache_lose(CSSystem *system);
 
 /* Let @c access the memory behind the caches, for the bytes at @at in RAM. */
 void cs_cache_bypass(CSComponent *c, uint8_t *at, uint8_t *data, size_t len,
@@ -258,6 +267,11 @@ bool cs_cluster_is_off(CSComponent *c);
 
 /* Return whether @etr may take source @id, as it may unless it has a CTCU. */
 bool cs_ctcu_passes(CSComponent *etr, uint8_t id);
+
+/* cti.c */
+
+/* Pulse the external outputs of the tracer @source in the mask @outputs. */
+void cs_cti_raise(CSComponent *source, unsigned outputs);
 
 /* supply.c */
 
@@ -354,6 +368,10 @@ void cs_report(CSComponent *c, GString *out, const char *name,
 
 /* Connect all the components. Runs once, with only the BQL. */
 void cs_fdt_connect(CSSystem *system, const void *fdt);
+
+/* Return the component whose node has @phandle, or NULL. Likewise. */
+CSComponent *cs_fdt_component(CSSystem *system, const void *fdt,
+                              uint32_t phandle);
 
 /* fdt.c: for configure methods */
 

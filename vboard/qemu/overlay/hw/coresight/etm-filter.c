@@ -24,13 +24,30 @@ static unsigned comparator_els(CSEtm *s, unsigned n)
            TRACER_ALL_ELS;
 }
 
+/* Each bit of TRCCIDCCTLR0 leaves a byte out. */
+static bool context_matches(CSEtm *s)
+{
+    uint32_t differs = s->regs[R_TRCCIDCVR] ^ s->base.context.contextidr;
+
+    FOR_EACH_BIT(n, s->regs[R_TRCCIDCCTLR0]) {
+        differs = deposit32(differs, 8 * n, 8, 0);
+    }
+    return !differs;
+}
+
+static bool applies(CSEtm *s, unsigned n)
+{
+    return (comparator_els(s, n) & BIT(s->base.context.el)) &&
+           (!FIELD_EX32(s->regs[R_TRCACATR + n * 2], TRCACATR, CONTEXTID) ||
+            context_matches(s));
+}
+
 static bool at_any(CSEtm *s, unsigned comparators, uint64_t pc)
 {
     for (; comparators; comparators &= comparators - 1) {
         unsigned n = ctz32(comparators);
 
-        if (pc == comparator_address(s, n) &&
-            (comparator_els(s, n) & BIT(s->base.context.el))) {
+        if (pc == comparator_address(s, n) && applies(s, n)) {
             return true;
         }
     }
@@ -43,8 +60,7 @@ static bool within_any(CSEtm *s, unsigned pairs, uint64_t pc)
         unsigned n = ctz32(pairs) * 2;
 
         if (pc >= comparator_address(s, n) &&
-            pc <= comparator_address(s, n + 1) &&
-            (comparator_els(s, n) & BIT(s->base.context.el))) {
+            pc <= comparator_address(s, n + 1) && applies(s, n)) {
             return true;
         }
     }
@@ -84,15 +100,38 @@ static uint64_t first_selected(CSEtm *s, uint64_t pc, uint64_t end)
     return first;
 }
 
+/* Show the resources the instruction at @pc. */
+static void compare(CSEtm *s, uint64_t pc)
+{
+    ETMComparators now = {};
+
+    FOR_EACH_BIT(n, s->selected.of[ETM_SINGLES]) {
+        now.of[ETM_SINGLES] |= at_any(s, BIT(n), pc) << n;
+    }
+    FOR_EACH_BIT(n, s->selected.of[ETM_RANGES]) {
+        now.of[ETM_RANGES] |= within_any(s, BIT(n), pc) << n;
+    }
+    now.of[ETM_CONTEXTS] = s->selected.of[ETM_CONTEXTS] && context_matches(s);
+    if (memcmp(&now, &s->matching, sizeof(now))) {
+        s->matching = now;
+        s->outlook.cycles = 0;
+    }
+}
+
 uint64_t etm_filter_view(CSEtm *s, uint64_t pc, uint64_t end)
 {
     uint64_t first = end;
 
     while (pc < end) {
+        unsigned cycles = s->compares ? 1 : (end - pc) / 4;
+        uint64_t next, selected;
         bool view;
-        uint64_t next = pc + 4ULL * etm_resources_run(s, (end - pc) / 4, &view);
-        uint64_t selected = s->filtered ? first_selected(s, pc, next) : pc;
 
+        if (s->compares) {
+            compare(s, pc);
+        }
+        next = pc + 4ULL * etm_resources_run(s, cycles, &view);
+        selected = s->filtered ? first_selected(s, pc, next) : pc;
         if (view && selected != next && first == end) {
             first = selected;
         }
@@ -109,6 +148,12 @@ bool etm_filter_broadcasts(CSEtm *s, uint64_t pc)
            FIELD_EX32(control, TRCBBCTLR, INCLUDE);
 }
 
+static bool prepare_context(CSEtm *s)
+{
+    return tracer_require(&s->base, R_TRCCIDCVR) &&
+           tracer_require(&s->base, R_TRCCIDCCTLR0);
+}
+
 static bool prepare_comparator(CSEtm *s, unsigned n)
 {
     unsigned value = R_TRCACVR + n * 2, type = R_TRCACATR + n * 2;
@@ -118,12 +163,14 @@ static bool prepare_comparator(CSEtm *s, unsigned n)
         !tracer_require(&s->base, type)) {
         return false;
     }
-    if (FIELD_EX32(s->regs[type], TRCACATR, TYPE_AND_CONTEXT)) {
-        tracer_violation(&s->base, "data and context matching by comparator "
+    if (s->regs[type] & (R_TRCACATR_TYPE_MASK | R_TRCACATR_VMID_MASK |
+                         R_TRCACATR_CONTEXT_MASK)) {
+        tracer_violation(&s->base, "data and VMID matching by comparator "
                          "%u are not modelled", n);
         return false;
     }
-    return true;
+    return !FIELD_EX32(s->regs[type], TRCACATR, CONTEXTID) ||
+           prepare_context(s);
 }
 
 static bool prepare_ranges(CSEtm *s, unsigned pairs)
@@ -155,7 +202,14 @@ bool etm_filter_prepare(CSEtm *s)
     s->viewed_els = ~FIELD_EX32(victlr, TRCVICTLR, EXLEVEL_NS) & TRACER_ALL_ELS;
 
     /* Cycles pass at the levels that are not traced too. */
-    s->base.watched_els = s->gated ? TRACER_ALL_ELS : s->viewed_els;
+    s->base.watched_els = s->gated || s->regs[R_TRCEVENTCTL0R] ?
+                          TRACER_ALL_ELS : s->viewed_els;
+
+    points |= s->selected.of[ETM_SINGLES];
+    pairs |= s->selected.of[ETM_RANGES] & MAKE_64BIT_MASK(0, COMPARATORS / 2);
+    if (s->selected.of[ETM_CONTEXTS] && !prepare_context(s)) {
+        return false;
+    }
 
     /* A start or stop address counts even at a level that is not traced. */
     for (unsigned n = 0; n < COMPARATORS; n++) {

@@ -2,8 +2,9 @@
  * Arm ETMv4 trace unit: counters, the sequencer, and events
  *
  * They are exact to the cycle, and an event acts in the cycle of its cause.
- * Only those on which the ViewInst or the timestamp event depends are run.
- * Selecting any other kind of resource is reported.
+ * Only those on which the ViewInst event, the timestamp event or an external
+ * output depends are run. Address and context ID comparators can be selected
+ * too. Selecting any other kind of resource is reported.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -20,9 +21,22 @@ FIELD(GROUP, COUNTERS, 0, 4)
 FIELD(GROUP, STATES, 4, 4)
 
 #define GROUP_COUNTERS_AND_STATES 2
+#define FIRST_COMPARATOR_GROUP 4
+#define OUTPUTS 4
 #define SELECTOR_TRUE 1
 #define FIXED_SELECTORS 2
 #define TRANSITIONS 3
+
+/* Return the index in ETMComparators, which is too high for any other group. */
+static unsigned comparator_group(uint32_t control)
+{
+    return FIELD_EX32(control, TRCRSCTLR, GROUP) - FIRST_COMPARATOR_GROUP;
+}
+
+static uint8_t output_event(CSEtm *s, unsigned n)
+{
+    return extract32(s->regs[R_TRCEVENTCTL0R], 8 * n, 8);
+}
 
 static bool selected(CSEtm *s, unsigned active, unsigned selector)
 {
@@ -30,6 +44,9 @@ static bool selected(CSEtm *s, unsigned active, unsigned selector)
 
     if (selector < FIXED_SELECTORS) {
         return selector == SELECTOR_TRUE;
+    }
+    if (comparator_group(control) < ETM_COMPARATOR_GROUPS) {
+        active = s->matching.of[comparator_group(control)];
     }
     return !!(FIELD_EX32(control, TRCRSCTLR, SELECT) & active) ^
            FIELD_EX32(control, TRCRSCTLR, INV);
@@ -127,6 +144,10 @@ static void look_ahead(CSEtm *s, ETMOutlook *o)
     o->view = occurs(s, active,
                      FIELD_EX32(s->regs[R_TRCVICTLR], TRCVICTLR, EVENT));
     o->timestamp = occurs(s, active, s->regs[R_TRCTSCTLR]);
+    o->outputs = 0;
+    for (unsigned n = 0; n < OUTPUTS; n++) {
+        o->outputs |= occurs(s, active, output_event(s, n)) << n;
+    }
 
     o->cycles = o->next_state == s->regs[R_TRCSEQSTR] ? UINT_MAX : 1;
     FOR_EACH_BIT(n, o->decrementing) {
@@ -144,7 +165,8 @@ static bool only_ticks(CSEtm *s)
 {
     uint8_t event = s->regs[R_TRCTSCTLR];
 
-    return !s->gated && !s->sequencing && is_power_of_2(s->counters) &&
+    return !s->gated && !s->sequencing && !s->compares &&
+           !s->regs[R_TRCEVENTCTL0R] && is_power_of_2(s->counters) &&
            s->regs[R_TRCCNTCTLR + ctz32(s->counters)] ==
            (R_TRCCNTCTLR_RLDSELF_MASK | SELECTOR_TRUE) &&
            occurs(s, s->counters, event) && !occurs(s, 0, event);
@@ -186,6 +208,7 @@ unsigned etm_resources_run(CSEtm *s, unsigned cycles, bool *view)
     }
     s->regs[R_TRCSEQSTR] = o->next_state;
     s->base.timestamp_event |= o->timestamp;
+    s->raised |= o->outputs;
     *view = o->view;
     return cycles;
 }
@@ -245,6 +268,11 @@ static bool prepare_selector(CSEtm *s, unsigned selector)
     if (!tracer_require(&s->base, R_TRCRSCTLR + selector)) {
         return false;
     }
+    if (comparator_group(control) < ETM_COMPARATOR_GROUPS) {
+        s->selected.of[comparator_group(control)] |= select;
+        s->compares |= select;
+        return true;
+    }
     if (select &&
         (FIELD_EX32(control, TRCRSCTLR, GROUP) != GROUP_COUNTERS_AND_STATES ||
          (select & ~(R_GROUP_COUNTERS_MASK | R_GROUP_STATES_MASK)))) {
@@ -280,10 +308,16 @@ bool etm_resources_prepare(CSEtm *s)
     uint8_t view = FIELD_EX32(s->regs[R_TRCVICTLR], TRCVICTLR, EVENT);
 
     s->counters = 0;
-    s->sequencing = false;
+    s->sequencing = s->compares = false;
+    s->selected = s->matching = (ETMComparators) {};
     s->gated = view != SELECTOR_TRUE;
     if (!prepare_event(s, view) || !prepare_event(s, s->regs[R_TRCTSCTLR])) {
         return false;
+    }
+    for (unsigned n = 0; n < OUTPUTS; n++) {
+        if (!prepare_event(s, output_event(s, n))) {
+            return false;
+        }
     }
     s->only_ticks = only_ticks(s);
     return true;

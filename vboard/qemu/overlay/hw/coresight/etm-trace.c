@@ -46,10 +46,18 @@ static void run_resources(CSEtm *s, unsigned cycles)
 
 static void unlock_and_send(CSEtm *s)
 {
+    unsigned raised;
+
     if (unlikely(s->stall_level) && s->base.tracing) {
         run_resources(s, tracer_stall(&s->base, s->stall_level));
     }
+    raised = s->raised;
+    s->raised = 0;
     tracer_unlock_and_send(&s->base);
+    if (unlikely(raised)) {
+        QEMU_LOCK_GUARD(&s->base.parent_obj.system->lock);
+        cs_cti_raise(&s->base.parent_obj, raised);
+    }
 }
 
 static unsigned cycle_threshold(CSEtm *s)
@@ -136,7 +144,8 @@ static void pass_instructions(CSEtm *s, uint64_t pc, unsigned count, bool t32)
     if (unlikely(t->context.prohibited)) {
         /* No comparator matches here, and an ETE's other resources pause. */
         run_resources(s, s->is_ete ? 0 : count);
-    } else if (count && (s->filtered || s->gated || s->regs[R_TRCTSCTLR])) {
+    } else if (count && (s->filtered || s->gated || s->regs[R_TRCTSCTLR] ||
+                         s->regs[R_TRCEVENTCTL0R])) {
         first = etm_filter_view(s, pc, end);
         if (!t->selected) {
             t->following &= first == pc;

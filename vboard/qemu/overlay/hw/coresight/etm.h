@@ -95,7 +95,10 @@ REG32(TRCSSCCR, 0x280)
 REG32(TRCSSCSR, 0x2a0)
 REG32(TRCACVR, 0x400)
 REG32(TRCACATR, 0x480)
-    FIELD(TRCACATR, TYPE_AND_CONTEXT, 0, 4)
+    FIELD(TRCACATR, TYPE, 0, 2)
+    FIELD(TRCACATR, CONTEXTID, 2, 1)
+    FIELD(TRCACATR, VMID, 3, 1)
+    FIELD(TRCACATR, CONTEXT, 4, 3)
     FIELD(TRCACATR, EXLEVEL_NS, 12, 3)
 REG32(TRCCIDCVR, 0x600)
 REG32(TRCVMIDCVR, 0x640)
@@ -115,7 +118,15 @@ typedef struct ETMOutlook {
     unsigned next_state;
     bool view;                  /* the ViewInst event */
     bool timestamp;
+    unsigned outputs;           /* a mask of the external ones */
 } ETMOutlook;
+
+/* Masks of comparators, by the number of their group less the first's */
+enum { ETM_SINGLES, ETM_RANGES, ETM_CONTEXTS, ETM_COMPARATOR_GROUPS };
+
+typedef struct ETMComparators {
+    uint16_t of[ETM_COMPARATOR_GROUPS];
+} ETMComparators;
 
 struct CSEtm {
     CSTracer base;
@@ -139,6 +150,8 @@ struct CSEtm {
     unsigned counters;          /* those on which some event depends */
     bool sequencing;            /* some event depends on the sequencer */
     bool gated;                 /* the ViewInst event is not simply true */
+    ETMComparators selected;    /* those on which some event depends */
+    bool compares;              /* there are any */
     bool only_ticks;            /* one counter, for timestamps, is all */
     bool filtered;              /* by address */
     unsigned stall_level;       /* of the FIFO; 0 is never */
@@ -151,6 +164,8 @@ struct CSEtm {
     bool owes_overflow;         /* the packet, which may follow the A-sync */
     bool owes_fillers;          /* packets that may follow that one */
     GRand *shapes;
+    ETMComparators matching;    /* of @selected, at the present instruction */
+    unsigned raised;            /* external outputs that no CTI has seen yet */
     ETMOutlook outlook;
 };
 
@@ -217,7 +232,7 @@ bool etm_settings_check(CSEtm *s);
 /* etm-resources.c */
 
 /*
- * Check the ViewInst and timestamp events, and work out which resources they
+ * Check the ViewInst, timestamp and external events, and work out what they
  * need. False after a violation. Needs the system lock, and the tracer off.
  */
 bool etm_resources_prepare(CSEtm *s);

@@ -76,8 +76,8 @@ static void collect(GArray *endpoints, CSComponent *c, const void *fdt,
     }
 }
 
-static CSComponent *component_of(CSSystem *system, const void *fdt,
-                                 uint32_t phandle)
+CSComponent *cs_fdt_component(CSSystem *system, const void *fdt,
+                              uint32_t phandle)
 {
     for (unsigned i = 0; phandle && i < system->components->len; i++) {
         CSComponent *c = g_ptr_array_index(system->components, i);
@@ -102,7 +102,7 @@ static void join(const Endpoint *out, const Endpoint *in, const void *fdt)
         .peer = to,
         .port = in->port,
         .filtered = out->filter,
-        .source = component_of(from->system, fdt, out->filter),
+        .source = cs_fdt_component(from->system, fdt, out->filter),
     };
     to->in[in->port] = (CSLink) { from, out->port };
 }
@@ -129,6 +129,9 @@ void cs_fdt_connect(CSSystem *system, const void *fdt)
         CSComponent *c = g_ptr_array_index(system->components, i);
 
         collect(endpoints, c, fdt, c->node);
+        if (c->class->connect) {
+            c->class->connect(c, fdt);
+        }
     }
     join_all(endpoints, fdt, true);
     join_all(endpoints, fdt, false);

@@ -24,6 +24,8 @@ static const struct {
     const char *type;
 } bindings[] = {
     { "arm,coresight-catu", TYPE_CS_CATU },
+    { "arm,coresight-cti", TYPE_CS_CTI },
+    { "arm,coresight-cti-v8-arch", TYPE_CS_CTI },
     { "arm,coresight-dynamic-funnel", TYPE_CS_FUNNEL },
     { "arm,coresight-static-funnel", TYPE_CS_FUNNEL },
     { "arm,coresight-dynamic-replicator", TYPE_CS_REPLICATOR },
@@ -222,6 +224,7 @@ static CSComponent *create_component(CSSystem *system, Object *parent,
     c->is_static = !c->in_cpu && !is_compatible(fdt, node, "arm,primecell");
     c->anonymous = fdt_getprop(fdt, node, "arm,primecell-periphid", NULL);
     c->soc600 = fdt_getprop(fdt, node, "vboard,soc-600", NULL);
+    c->survives_reset = fdt_getprop(fdt, node, "vboard,survives-reset", NULL);
     c->designer = CS_DESIGNER_ARM;
     c->coherent = is_coherent(fdt, node);
     c->class->configure(c, fdt, node);

@@ -22,8 +22,6 @@ static const struct {
     uint32_t designer;
 } parts[] = {
     { "arm,coresight-cpu-debug", 0xd03, 0x15, 0x47706a15 },
-    { "arm,coresight-cti-v8-arch", 0x9a8, 0x14, 0x47701a14 },
-    { "arm,coresight-cti", 0x906, 0x14 },
     { "arm,coresight-etm3x", 0x956, 0x13 },
     { "arm,coresight-etm4x", 0x95d, 0x13, 0x47704a13 },
     { "arm,coresight-stm", 0x963, 0x63, 0x47710a63 },

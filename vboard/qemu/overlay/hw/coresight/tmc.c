@@ -1,8 +1,8 @@
 /*
  * Arm CoreSight Trace Memory Controller: registers and states
  *
- * It is built as an ETB, an ETF or an ETR. Triggers, RWD and DrainBuffer are
- * not modelled, and PSCR sends no sync requests. A SoC-400 ETB or ETF starts
+ * It is built as an ETB, an ETF or an ETR. RWD and DrainBuffer are not
+ * modelled, and PSCR sends no sync requests. A SoC-400 ETB or ETF starts
  * at RWP if software has written that since the last capture, and else at 0.
  * SoC-600 (Arm 100806) takes RRP, RWP, Full and MemErr as it finds them.
  *

@@ -48,8 +48,11 @@ REG32(FFSR, 0x300)
 REG32(FFCR, 0x304)
     FIELD(FFCR, ENFT, 0, 1)
     FIELD(FFCR, ENTI, 1, 1)
+    FIELD(FFCR, FONFLIN, 4, 1)
+    FIELD(FFCR, FONTRIGEVT, 5, 1)
     FIELD(FFCR, FLUSHMAN, 6, 1)
     FIELD(FFCR, STOPONFL, 12, 1)
+    FIELD(FFCR, STOPONTRIGEVT, 13, 1)
     FIELD(FFCR, DRAINBUFFER, 14, 1)
 REG32(PSCR, 0x308)
     FIELD(PSCR, PSCOUNT, 0, 5)
@@ -158,6 +161,10 @@ void tmc_add_interrupt(CSTmc *s);
 
 /* Make that interrupt follow STS.Full, which may have changed. */
 void tmc_update_interrupt(CSTmc *s);
+
+/* A CTI raises that input. */
+void tmc_flushin(CSTmc *s);
+void tmc_trigin(CSTmc *s);
 
 /* Begin a capture with the programmed settings. */
 void tmc_data_start(CSTmc *s);

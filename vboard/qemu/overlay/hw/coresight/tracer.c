@@ -109,6 +109,9 @@ static void lose_state(CSTracer *s)
     s->state = TRACER_IDLE;
     s->enable = s->power_up = false;
     s->os_lock = s->lost_power = !s->always_powered;
+    if (s->cti) {
+        cs_reset(s->cti);
+    }
 }
 
 bool tracer_asks_for_power(CSTracer *s)

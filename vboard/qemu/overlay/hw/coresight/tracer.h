@@ -76,6 +76,7 @@ struct CSTracer {
     ARMTraceUnit unit;
     ARMCPU *cpu;
     CSTrbe *trbe;
+    CSComponent *cti;           /* of its core */
     uint32_t *regs;             /* the subclass's, by number */
     CSCluster *cluster;
     bool acks_flush_early;      /* erratum 853172 of the Cortex-A53 */

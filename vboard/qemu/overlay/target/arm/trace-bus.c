@@ -14,6 +14,10 @@
 /* The CRm of each operation by address to the point of coherency */
 enum { INVALIDATE = 6, CLEAN = 10, CLEAN_AND_INVALIDATE = 14 };
 
+/* In a byte of MAIR */
+#define OUTER_ATTRIBUTES 0xf0
+#define NON_CACHEABLE 0x44
+
 static ARMTraceBus bus;
 
 void arm_trace_barrier(CPUARMState *env, ARMTraceBarrier kind)
@@ -35,6 +39,13 @@ void arm_trace_before_masking(CPUARMState *env)
 {
     if (bus.unmasked && !(env->daif & PSTATE_I)) {
         bus.unmasked(bus.opaque, env_cpu(env)->cpu_index);
+    }
+}
+
+void arm_trace_map(CPUARMState *env, uint64_t address, uint8_t attributes)
+{
+    if (bus.map && is_a64(env) && (attributes & OUTER_ATTRIBUTES)) {
+        bus.map(bus.opaque, address, attributes != NON_CACHEABLE);
     }
 }
 

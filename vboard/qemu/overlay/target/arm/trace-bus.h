@@ -19,6 +19,8 @@ typedef struct ARMTraceBus {
     void (*unmasked)(void *opaque, int cpu);
     /* It cleans the cache line at @line in RAM, and perhaps @invalidates it. */
     void (*maintain)(void *opaque, uint8_t *line, bool invalidates);
+    /* It has translated an address into that physical one of Normal memory. */
+    void (*map)(void *opaque, uint64_t address, bool cacheable);
     void *opaque;
 } ARMTraceBus;
 
@@ -31,5 +33,6 @@ bool arm_trace_is_masked(CPUState *cpu);
 /* The CPU's side of the callbacks. The first also tells its own trace unit. */
 void arm_trace_barrier(CPUArchState *env, ARMTraceBarrier kind);
 void arm_trace_before_masking(CPUArchState *env);
+void arm_trace_map(CPUArchState *env, uint64_t address, uint8_t attributes);
 
 #endif

@@ -8,6 +8,7 @@
 #define HW_CORESIGHT_CORESIGHT_H
 
 #include "exec/hwaddr.h"
+#include "hw/resettable.h"
 
 /* The bindings of what is built into a CPU, and has system registers */
 #define CORESIGHT_ETE "arm,embedded-trace-extension"
@@ -23,6 +24,12 @@ typedef struct CSSystem CSSystem;
  */
 CSSystem *coresight_create(Object *parent, const void *fdt,
                            const char *violations, bool tolerate_mainline);
+
+/*
+ * Reset all devices. Unless that is for the first time, the CPUs' caches lose
+ * what they hold. Returns whether they did. Needs the BQL.
+ */
+bool coresight_reset(CSSystem *system, ResetType type);
 
 /* Give CPU number @cpu a trace buffer, if it has an ETE. Needs the BQL. */
 void coresight_create_trbe(CSSystem *system, Object *parent, const void *fdt,
