@@ -116,6 +116,24 @@ static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
 #define cs_allow_kernel(...)	perf_allow_kernel()
 #endif
 
+/* The kernel's parameter reserve_mem came with Linux 6.11. */
+#ifdef CS_EXPORTS_reserve_mem_find_by_name
+#define CS_HAVE_RESERVE_MEM		1
+#define cs_find_reserve_mem(...)	reserve_mem_find_by_name(__VA_ARGS__)
+#else
+#define CS_HAVE_RESERVE_MEM		0
+#define cs_find_reserve_mem(...)	false
+#endif
+
+/* Where a module's code is: that for its initialisation if @init, and else the rest. */
+#ifdef CS_HAVE_MODULE_MEMORY
+#define cs_module_text(mod, init)	((mod)->mem[(init) ? MOD_INIT_TEXT : MOD_TEXT].base)
+#define cs_module_text_size(mod, init)	((mod)->mem[(init) ? MOD_INIT_TEXT : MOD_TEXT].size)
+#else
+#define cs_module_text(mod, init)	((init) ? (mod)->init_layout : (mod)->core_layout).base
+#define cs_module_text_size(mod, init)	((init) ? (mod)->init_layout : (mod)->core_layout).text_size
+#endif
+
 /* Whether the timestamp term of the kernel's own driver is a level, and no longer a flag. */
 #define CS_HAVE_TIMESTAMP_LEVELS	(!__is_defined(CS_HAVE_TIMESTAMP_FLAG))
 

@@ -163,7 +163,7 @@ static int cs_event_init(struct perf_event *event)
 /* Runs in a sibling's overflow handler: perhaps in an NMI, amid any callback, or just after del. */
 static noinline void cs_event_pause(struct perf_event *event, bool paused)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 
 	WRITE_ONCE(cs_event_of(event)->filters.paused, paused);
 	if (READ_ONCE(cpu->event) == event)
@@ -210,7 +210,7 @@ static void cs_cpu_disable_path(struct cs_cpu *cpu)
 
 static void cs_event_start(struct perf_event *event, int flags)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 
 	if (unlikely(flags & PERF_EF_RESUME))
 		return cs_event_pause(event, false);
@@ -235,7 +235,7 @@ static void cs_event_start(struct perf_event *event, int flags)
  */
 static void cs_event_stop(struct perf_event *event, int flags)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 
 	if (unlikely(flags & PERF_EF_PAUSE))
 		return cs_event_pause(event, true);
@@ -278,7 +278,7 @@ static noinline void cs_cpu_hand_on(struct cs_cpu *cpu)
 /* The perf core discards an error from here, so any trouble is reported as a gap instead. */
 static int cs_event_add(struct perf_event *event, int flags)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 	if (unlikely(cpu->event))
@@ -292,7 +292,7 @@ static int cs_event_add(struct perf_event *event, int flags)
 
 static void cs_event_del(struct perf_event *event, int flags)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 
 	cs_event_stop(event, PERF_EF_UPDATE);
 	if (unlikely(cpu->event != event)) {
@@ -344,10 +344,11 @@ int cs_pmu_register(void)
 	unsigned int cpu;
 	int err;
 
-	for_each_possible_cpu(cpu) {
-		INIT_LIST_HEAD(per_cpu_ptr(&cs_cpus.waiting, cpu));
-		cs_cpu_trace_init(per_cpu_ptr(&cs_cpus.trace, cpu), cpu, &cs_aux_output_ops);
-	}
+	cs_cpus = cs_cpu_traces_create(struct cs_cpu, &cs_aux_output_ops);
+	if (!cs_cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		INIT_LIST_HEAD(per_cpu_ptr(&cs_cpus->waiting, cpu));
 	cs_caps_init();
 
 	err = perf_pmu_register(&cs_pmu, "cs_etm", -1);

@@ -5,19 +5,26 @@
 
 #include "bus/bus.h"
 #include "coresight-etm-perf.h"
+#include "cti/cti.h"
 #include "links/links.h"
 #include "perf/event.h"
+#include "recorder/module.h"
 #include "sinks/sinks.h"
 #include "sources/source.h"
+#include "sysfs/strobe.h"
 #include "sysfs/sysfs.h"
 
-/* Sinks come first, and tracers last, so that a CPU appears only once its paths are there. */
-#define NR_SINK_DRIVERS	4
+/*
+ * Sinks come first, and tracers last, so that a CPU appears only once its paths are there.
+ * The probes of the first five read registers, which has to wait for a CPU that can.
+ */
+#define NR_WAITING_DRIVERS	5
 static struct cs_driver *const block_drivers[] = {
 	&cs_tpiu_driver,
 	&cs_catu_driver,
 	&cs_tmc_driver,
 	&cs_etb10_driver,
+	&cs_cti_driver,
 	&cs_replicator_driver,
 	&cs_funnel_driver,
 #ifdef CONFIG_ARM
@@ -62,14 +69,14 @@ static int __init cs_register_drivers(void)
 	return err;
 }
 
-/* A sink's probe waits while no online CPU feeds it. Probing may need the CPU hotplug lock. */
-static void cs_probe_sinks(struct work_struct *work)
+/* Probing may need the CPU hotplug lock. */
+static void cs_probe_waiting(struct work_struct *work)
 {
-	for (unsigned int i = 0; i < NR_SINK_DRIVERS; i++)
+	for (unsigned int i = 0; i < NR_WAITING_DRIVERS; i++)
 		cs_driver_attach(block_drivers[i]);
 }
 
-static DECLARE_WORK(probe_work, cs_probe_sinks);
+static DECLARE_WORK(probe_work, cs_probe_waiting);
 
 /* Whether the drivers are registered, and will be until @probe_work has been cancelled. */
 static bool drivers_are_up;
@@ -87,7 +94,9 @@ static int cs_cpu_online(unsigned int cpu)
 	cs_path_note_power_down();
 	cs_cpu_trace_online();
 	cs_bus_set_cpu_online(cpu, true);
+	cs_cti_cpu_woke();
 	cs_sysfs_set_cpu_online(cpu, true);
+	cs_recorder_set_cpu_online(cpu, true);
 	cs_late_cpu_online(cpu);
 	scoped_guard(mutex, &cs_mutex)
 		if (drivers_are_up)
@@ -97,6 +106,7 @@ static int cs_cpu_online(unsigned int cpu)
 
 static int cs_cpu_offline(unsigned int cpu)
 {
+	cs_recorder_set_cpu_online(cpu, false);
 	cs_bus_set_cpu_online(cpu, false);
 	cs_sysfs_set_cpu_online(cpu, false);
 	cs_cpu_trace_offline();
@@ -135,21 +145,30 @@ static int __init cs_init(void)
 	err = bus_register(&cs_bus);
 	if (err)
 		goto exit_journal;
-	err = cs_cpu_pm_init();
+	err = cs_cpu_pm_init(cs_cti_cpu_woke);
 	if (err)
 		goto unregister_bus;
+	err = cs_sysfs_sessions_init();
+	if (err)
+		goto exit_cpu_pm;
 	err = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "cs_etm:online", cs_cpu_online,
 				cs_cpu_offline);
 	if (err < 0)
 		goto exit_cpu_pm;
 	hotplug_state = err;
-	cs_sysfs_sessions_init();
 	err = subsys_interface_register(&cs_sysfs_interface);
 	if (err)
 		goto remove_hotplug;
-	err = cs_register_drivers();
+	/* Before a sink's probe stops it, the recorder looks whether it has a crash's trace. */
+	err = cs_recorder_init();
 	if (err)
 		goto unregister_interface;
+	err = cs_strobe_init();
+	if (err)
+		goto exit_recorder;
+	err = cs_register_drivers();
+	if (err)
+		goto exit_strobe;
 	/* The PMU comes last, so that whoever finds it finds the hardware too. */
 	err = cs_pmu_register();
 	if (err)
@@ -160,6 +179,10 @@ static int __init cs_init(void)
 unregister_drivers:
 	platform_driver_unregister(&cs_etm4_sysreg_driver);
 	cs_unregister_drivers(ARRAY_SIZE(block_drivers));
+exit_strobe:
+	cs_strobe_exit();
+exit_recorder:
+	cs_recorder_exit();
 unregister_interface:
 	subsys_interface_unregister(&cs_sysfs_interface);
 remove_hotplug:
@@ -183,6 +206,8 @@ static void __exit cs_exit(void)
 	cs_pmu_unregister();
 	platform_driver_unregister(&cs_etm4_sysreg_driver);
 	cs_unregister_drivers(ARRAY_SIZE(block_drivers));
+	cs_strobe_exit();
+	cs_recorder_exit();
 	subsys_interface_unregister(&cs_sysfs_interface);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	cs_cpu_pm_exit();

@@ -35,25 +35,39 @@ static struct attribute *links_attrs[] = { &dev_attr_nr_links.attr, NULL };
 static const struct attribute_group links_group = { .name = "connections", .attrs = links_attrs };
 __ATTRIBUTE_GROUPS(links);
 
-static void cs_bus_link_endpoint(const struct cs_endpoint *endpoint, bool linked)
+static void cs_bus_link_as(struct cs_device *csdev, struct cs_device *peer, const char *name,
+			   bool linked)
 {
-	struct cs_device *csdev = endpoint->node->csdev, *peer = endpoint->peer->node->csdev;
 	struct kobject *dir = &csdev->dev->kobj;
-	char name[16];
 
-	snprintf(name, sizeof(name), "%s:%u", endpoint->is_input ? "in" : "out", endpoint->port);
 	if (!linked)
 		sysfs_remove_link_from_group(dir, links_group.name, name);
 	else if (sysfs_add_link_to_group(dir, links_group.name, &peer->dev->kobj, name))
 		pr_warn("%s: could not make the link connections/%s\n", csdev->name, name);
 }
 
+static void cs_bus_link_endpoint(const struct cs_endpoint *endpoint, bool linked)
+{
+	char name[16];
+
+	snprintf(name, sizeof(name), "%s:%u", endpoint->is_input ? "in" : "out", endpoint->port);
+	cs_bus_link_as(endpoint->node->csdev, endpoint->peer->node->csdev, name, linked);
+}
+
 /* Make or remove the links at both ends of each connection of @csdev. Needs cs_mutex. */
 void cs_bus_link(struct cs_device *csdev, bool linked)
 {
 	struct cs_endpoint *endpoint;
+	struct cs_device *other;
 
 	lockdep_assert_held(&cs_mutex);
+	for_each_cs_device(other) {
+		if (other == csdev ||
+		    (!cs_device_is_associated(csdev, other) && !cs_device_is_associated(other, csdev)))
+			continue;
+		cs_bus_link_as(csdev, other, other->name, linked);
+		cs_bus_link_as(other, csdev, csdev->name, linked);
+	}
 	for_each_cs_endpoint(endpoint, csdev->node) {
 		if (!endpoint->peer || !endpoint->peer->node->csdev)
 			continue;

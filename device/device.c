@@ -28,6 +28,16 @@ struct cs_source *cs_source_of_cpu(unsigned int cpu)
 	return per_cpu(cs_sources, cpu);
 }
 
+/* Whether a trigger of @cti, which may be any device, is wired to @csdev. */
+bool cs_device_is_associated(const struct cs_device *cti, const struct cs_device *csdev)
+{
+	lockdep_assert_held(&cs_mutex);
+	for (unsigned int i = 0; i < cti->nr_associated; i++)
+		if (cti->associated[i] == csdev->node)
+			return true;
+	return false;
+}
+
 /* Return the node of the helper at an ETR's output, which may not have probed; or NULL. */
 struct cs_node *cs_device_helper_node(const struct cs_device *csdev)
 {

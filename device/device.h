@@ -53,6 +53,8 @@ struct cs_device {
 	struct cs_sink *sink;		/* if the device is a sink that software can read */
 	unsigned int number;		/* in its name; before that, the least it may have */
 	struct cs_node *node;		/* optional: the default is the node of @parent */
+	const struct cs_node **associated;	/* those that a CTI's triggers are wired to */
+	unsigned int nr_associated;
 
 	/* Set at registration: */
 	char name[CS_NAME_SIZE];
@@ -62,6 +64,9 @@ struct cs_device {
 
 	/* Written under cs_mutex: */
 	unsigned int users;		/* sessions and buffers that keep it powered and claimed */
+	unsigned int planned_into;	/* paths that end in it, but for those in the background */
+	unsigned int planned_across;	/* such paths that cross it */
+	unsigned int planned_to_stop;	/* paths that end in it, and whose triggers may stop it */
 	struct cs_device *helper;	/* a sink's way to memory, held while there are @users */
 	bool claimed;			/* false in a suspend, and if it did not come back */
 	bool unreached;			/* no CPU was online to do the last claim or disclaim */
@@ -124,6 +129,7 @@ static inline struct cs_device *to_cs_device(struct device *dev)
 /* device.c */
 struct cs_device *cs_device_from(const struct cs_node *node);
 struct cs_source *cs_source_of_cpu(unsigned int cpu);
+bool cs_device_is_associated(const struct cs_device *cti, const struct cs_device *csdev);
 struct cs_node *cs_device_helper_node(const struct cs_device *csdev);
 
 #define for_each_cs_device(csdev) \
@@ -136,8 +142,10 @@ void cs_device_disclaim(struct cs_device *csdev);
 int cs_device_revive(struct cs_device *csdev);
 int cs_device_get_powered(struct cs_device *csdev);
 void cs_device_put_powered(struct cs_device *csdev);
+int cs_node_find_cpu(struct cs_node *start);
 int cs_node_call(struct cs_node *node, smp_call_func_t function, void *data);
 int cs_device_call(struct cs_device *csdev, smp_call_func_t function, void *data);
+int cs_device_work(struct cs_device *csdev, int (*function)(void *data), void *data);
 int cs_refuse_offline(const struct cs_device *csdev);
 
 #endif

@@ -31,6 +31,7 @@ const char *const cs_cause_names[CS_NR_CAUSES] = {
 	[CS_RECORDED] = "recorded",
 	[CS_PERF_USER] = "perf_user",
 	[CS_SYSFS_USER] = "sysfs_user",
+	[CS_TRIGGER_USER] = "trigger_user",
 	[CS_RUNNING] = "running",
 	[CS_NO_PATH] = "no_path",
 	[CS_NO_TRACE_ID] = "no_trace_id",

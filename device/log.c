@@ -18,6 +18,7 @@ const struct cs_fault cs_wrapped = {
 	CS_SINK_FULL, "wrapped before it was drained"
 };
 
+const struct cs_fault cs_debugged = { CS_CLAIMED, "an external debugger has claimed it" };
 const struct cs_fault cs_bus_error = { CS_BUS_ERROR, "bus error while writing trace to memory" };
 
 /* Counts faults, so that a gap can be blamed on one that came while its record was open. */

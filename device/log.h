@@ -23,6 +23,7 @@ int cs_reason_report(const struct cs_reason *reason);
 
 /* The faults that several drivers have. A fault that goes on is known by its address. */
 extern const struct cs_fault cs_not_idle, cs_not_ready, cs_not_flushed, cs_wrapped, cs_bus_error;
+extern const struct cs_fault cs_debugged;
 extern atomic_t cs_fault_serial;
 
 void cs_fault_init(struct cs_device *csdev);

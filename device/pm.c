@@ -32,11 +32,14 @@ static void cs_device_power_off(struct cs_device *csdev)
 	pm_runtime_put(csdev->parent);
 }
 
-/* Return an online CPU whose trace can reach @node; -ENXIO if all are offline; or -ENOENT. */
-static int cs_node_find_cpu(struct cs_node *start)
+/* Return an online CPU whose trace can reach @start; -ENXIO if all are offline; or -ENOENT. */
+int cs_node_find_cpu(struct cs_node *start)
 {
 	int cpu = -ENOENT;
 
+	lockdep_assert_held(&cs_mutex);
+	if (start->cpu < 0 && start->beside)
+		start = start->beside;
 	cs_graph_search(start, NULL, CS_UPSTREAM);
 	for (const struct cs_node *node = start; node; node = node->next_reached) {
 		if (!node->is_source && (node->cpu < 0 || node != start))
@@ -59,7 +62,6 @@ int cs_node_call(struct cs_node *node, smp_call_func_t function, void *data)
 {
 	int cpu = cs_node_find_cpu(node);
 
-	lockdep_assert_held(&cs_mutex);
 	if (cpu != -ENOENT)
 		return cpu < 0 ? cpu : smp_call_function_single(cpu, function, data, true);
 	guard(irqsave)();
@@ -247,4 +249,19 @@ int cs_device_call(struct cs_device *csdev, smp_call_func_t function, void *data
 	err = cs_node_call(csdev->node, function, data);
 	cs_device_power_off(csdev);
 	return err ? cs_refuse_offline(csdev) : 0;
+}
+
+/* As cs_device_call(), but in a worker that has interrupts on. Returns what @function does. */
+int cs_device_work(struct cs_device *csdev, int (*function)(void *data), void *data)
+{
+	int cpu = cs_node_find_cpu(csdev->node), err;
+
+	if (cpu < 0)
+		return cpu;
+	err = cs_device_power_on(csdev);
+	if (err)
+		return err;
+	err = smp_call_on_cpu(cpu, function, data, false);
+	cs_device_power_off(csdev);
+	return err;
 }

@@ -64,7 +64,7 @@ const struct cs_fault *cs_claim(struct cs_device *csdev)
 			return NULL;
 		cs_disclaim(csdev);
 	}
-	return CS_FAULT(CS_CLAIMED, "an external debugger has claimed it");
+	return &cs_debugged;
 }
 
 /* Whether the self-hosted claim tag is set. */

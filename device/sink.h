@@ -73,6 +73,43 @@ struct cs_direct_ops {
 	int (*stop)(struct cs_sink *sink, unsigned long *size);
 };
 
+/* A capture that runs round and round, with no work for software, and what it has come to. */
+struct cs_circular {
+	/* Set by the consumer: */
+	void *memory;		/* where the trace ends up */
+	size_t size;		/* of that; with @mapping, a power of two */
+	phys_addr_t address;	/* for cs_circular_ops::map. No cache may hold that memory. */
+	void *mapping;		/* from there; without it, the sink captures into its own memory */
+	bool stops_on_flush;	/* a trigger from a CTI may stop the sink */
+	bool is_drained;	/* for now the sink is shared, and its own memory has the trace */
+
+	/* Set when the sink stops: */
+	size_t head;		/* the offset after the newest byte */
+	bool wrapped;		/* the bytes from @head on are trace too */
+};
+
+/**
+ * struct cs_circular_ops - capture into a circular buffer, while the sink is set up for a buffer
+ * @map: for a sink in system memory: make @circular reachable, and return a handle or NULL.
+ *	A per-CPU sink needs a spare page after the memory. May sleep.
+ * @unmap: optional. Undo @map. May sleep.
+ * @start: capture. A per-CPU sink goes on at the head, and any other begins afresh.
+ * @flush: for a shared sink: flush all that lies upstream, and capture on
+ * @stop: with @map. End a capture into mapped memory, and set its head.
+ * @copy: for a shared sink: end any capture into the sink's own memory, and copy the newest bytes
+ *
+ * @start and @flush run with the device's lock held. The last two run with that lock or on a sink
+ * that is frozen. They take the hardware as they find it. The errors are those of cs_sink_ops.
+ */
+struct cs_circular_ops {
+	void *(*map)(struct cs_sink *sink, const struct cs_circular *circular);
+	void (*unmap)(struct cs_sink *sink, void *mapping);
+	int (*start)(struct cs_sink *sink, struct cs_circular *circular);
+	int (*flush)(struct cs_sink *sink);
+	int (*stop)(struct cs_sink *sink, struct cs_circular *circular);
+	int (*copy)(struct cs_sink *sink, struct cs_circular *circular);
+};
+
 /* Why trace was lost, as a sink's stats directory counts it. */
 enum cs_gap {
 	CS_GAP_RING_FULL,
@@ -107,6 +144,7 @@ struct cs_sink {
 	/* Set by the driver: */
 	const struct cs_sink_ops *ops;
 	const struct cs_direct_ops *direct;		/* if the sink can do that */
+	const struct cs_circular_ops *circular_ops;	/* likewise */
 	const struct cs_fault *unusable_reason;		/* at any time, or NULL */
 	bool system_memory;	/* the sink captures to RAM, so it is preferred */
 	bool is_percpu;		/* it is built into one CPU, makes no frames and has a watermark */
@@ -117,6 +155,8 @@ struct cs_sink {
 
 	/* Shared with trace/, under the device's lock: */
 	bool running;		/* between cs_sink_ops::start and the flush that stops the sink */
+	bool frozen;		/* see cs_sink_freeze(), which needs no lock to set it */
+	struct cs_circular *circular;	/* the capture that has been started, until a claim */
 	size_t unread;		/* set by cs_sink_ops::flush, and lowered after each consume */
 	bool skipped;		/* set by a flush whose bytes do not follow the last ones */
 	size_t consumed;	/* raised by a driver that gets its memory back only by stopping */

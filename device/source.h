@@ -66,6 +66,7 @@ struct cs_source {
 	/* Under cs_mutex: */
 	bool listed;			/* the PMU's directory has a cpuN link to the tracer */
 	bool reserved;			/* an exclusive session has the tracer */
+	bool in_background;		/* one of its users is a session in the background */
 
 	/* Used on @cpu only. The last three tell whether old bytes can still arrive. */
 	bool ready;				/* the shadows were true after @ops->init */

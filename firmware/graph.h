@@ -64,6 +64,7 @@ struct cs_node {
 	unsigned int nr_sources;	/* that reach a sink */
 	u64 ids[2];			/* a bit for the ID of each */
 
+	struct cs_node *beside;		/* of a CTI: a component whose power it may share */
 	struct platform_device *own_device;	/* where the kernel has made none */
 	struct cs_device *csdev;	/* while a driver has registered one */
 	u32 hops;			/* the result of the last search */
@@ -140,5 +141,7 @@ void cs_graph_report(enum cs_graph_error error, struct fwnode_handle *at,
 /* of.c */
 extern bool cs_has_etm3;
 int cs_of_read_graph(void);
+int cs_of_cpu_named_by(const struct fwnode_handle *fwnode);
+bool cs_of_find_region(phys_addr_t *start, phys_addr_t *size);
 
 #endif

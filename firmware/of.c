@@ -5,6 +5,7 @@
  */
 #include <linux/of.h>
 #include <linux/of_graph.h>
+#include <linux/of_reserved_mem.h>
 #include <linux/property.h>
 #include <linux/xarray.h>
 
@@ -224,4 +225,37 @@ int cs_of_read_graph(void)
 			cs_of_resolve(endpoint, &by_phandle);
 	xa_destroy(&by_phandle);
 	return err;
+}
+
+/* Return the CPU that the cpu property of @fwnode names, or a negative number. May sleep. */
+int cs_of_cpu_named_by(const struct fwnode_handle *fwnode)
+{
+	struct device_node *np = of_parse_phandle(to_of_node(fwnode), "cpu", 0);
+	int cpu = np ? of_cpu_node_to_id(np) : -ENODEV;
+
+	of_node_put(np);
+	return cpu;
+}
+
+/* Find the first region that a TMC's node calls tracedata, or return false. May sleep. */
+bool cs_of_find_region(phys_addr_t *start, phys_addr_t *size)
+{
+	struct reserved_mem *reserved = NULL;
+	struct device_node *np, *region;
+
+	for_each_compatible_node(np, NULL, TMC) {
+		region = of_parse_phandle(np, "memory-region",
+					  of_property_match_string(np, "memory-region-names",
+								   "tracedata"));
+		reserved = region ? of_reserved_mem_lookup(region) : NULL;
+		of_node_put(region);
+		if (reserved)
+			break;
+	}
+	of_node_put(np);
+	if (reserved) {
+		*start = reserved->base;
+		*size = reserved->size;
+	}
+	return reserved;
 }

@@ -20,6 +20,22 @@ const char *const cs_cap_names[CS_NR_CAPS] = {
 	[CS_MIN_CYCLE_THRESHOLD] = "min_cc_threshold",
 };
 
+/* Take out of @options those that a tracer with these @caps lacks, but for a strobe. */
+void cs_drop_missing_options(const u16 *caps, struct cs_options *options)
+{
+	options->cycle_counts &= caps[CS_CAN_CYCACC];
+	options->timestamps &= caps[CS_CAN_TIMESTAMP];
+	options->return_stack &= caps[CS_CAN_RETSTACK];
+	options->branch_broadcast &= caps[CS_CAN_BRANCH_BROADCAST];
+	options->contextid_el1 &= caps[CS_CAN_CONTEXTID1];
+	options->contextid_el2 &= caps[CS_CAN_CONTEXTID2];
+	options->stall &= caps[CS_CAN_STALL];
+	if (!caps[CS_CAN_SYNC_PERIOD])
+		options->sync_period = 0;
+	if (!caps[CS_CAN_TIMESTAMP_INTERVAL])
+		options->timestamp_interval = 0;
+}
+
 /* Return the name of one of @options that a tracer with these @caps lacks, or NULL. */
 const char *cs_missing_option(const u16 *caps, const struct cs_options *options)
 {

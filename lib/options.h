@@ -11,6 +11,7 @@
 
 /* What to trace, and what to put in the trace. Where a number is 0, the default holds. */
 struct cs_options {
+	bool are_hints;		/* do without those that a tracer lacks */
 	bool el0, el1, el2;
 	bool cycle_counts;
 	bool timestamps;
@@ -69,18 +70,31 @@ struct cs_strobe_state {
 	u16 windows;	/* left in the period, after the present one */
 };
 
+#define CS_MAX_RESOURCES	112
+
+/* Registers that a user has programmed directly. They win over what the options call for. */
+struct cs_resources {
+	unsigned int count;
+	struct cs_resource {
+		u16 reg;		/* its offset */
+		u64 value;		/* which a stop brings up to date */
+	} at[CS_MAX_RESOURCES];
+};
+
 /* What chooses among one task's or one CPU's instructions, as they run. */
 struct cs_filters {
 	unsigned int count;		/* entries in @filter */
 	enum cs_ssstatus ssstatus;	/* the tracer's driver keeps this and @strobe */
 	struct cs_strobe_state strobe;
 	bool paused;			/* can change at any time, in an NMI on the tracer's CPU */
+	struct cs_resources *resources;	/* or NULL */
 	struct cs_filter filter[CS_MAX_FILTERS];
 };
 
 /* The capabilities' names, in sysfs and in messages. */
 extern const char *const cs_cap_names[CS_NR_CAPS];
 
+void cs_drop_missing_options(const u16 *caps, struct cs_options *options);
 const char *cs_missing_option(const u16 *caps, const struct cs_options *options);
 unsigned int cs_counters_needed(const struct cs_options *options);
 unsigned int cs_filter_rank(const struct cs_filters *filters, unsigned int n);

@@ -22,7 +22,7 @@
  *	          map the ring                 ETR that can map the ring
  *	RAW  ------------------------>  DEMUX  ------------------------------>  IN_PLACE
  *	                                       <------------------------------
- *	OVERWRITE and COUNT never change       a second buffer appears
+ *	the other three never change           a second buffer appears
  *
  * A record falls back from IN_PLACE or RAW to DEMUX while the ring has little room.
  */
@@ -32,6 +32,7 @@ enum cs_mode {
 	CS_MODE_COUNT,		/* as DEMUX, but nobody reads them: only their number matters */
 	CS_MODE_IN_PLACE,	/* an ETR writes frames straight into the ring */
 	CS_MODE_RAW,		/* a TRBE writes its one tracer's bytes there, with no frames */
+	CS_MODE_CIRCULAR,	/* they stay in the sink's circular buffer: the ring gets none */
 };
 
 /* Pages that a consumer lends. */
@@ -40,7 +41,7 @@ struct cs_ring {
 	unsigned long size;	/* in bytes, a power of two */
 	enum cs_mode mode;
 	bool marks_ends;	/* the reader has to be shown where each record's trace ends */
-	void *mapping;		/* for IN_PLACE and RAW: the result of cs_direct_ops::map */
+	void *mapping;		/* from cs_direct_ops::map; for CIRCULAR a &struct cs_circular */
 };
 
 /* The @size bytes at @pos, of which the first @from are known to show no overflow. */

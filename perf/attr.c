@@ -6,6 +6,7 @@
 
 #include "device/log.h"
 #include "perf/event.h"
+#include "sysfs/strobe.h"
 
 /* In config. Older versions of perf assume these positions, whatever the format files say. */
 #define ATTR_PRESET		GENMASK_ULL(3, 0)
@@ -35,10 +36,6 @@
 
 #define MIN_SYNC_PERIOD		256
 #define MAX_TIMESTAMP_LEVEL	15
-
-/* Mainline's strobe for AutoFDO: its window, and its period with no preset and with each. */
-#define AUTOFDO_WINDOW		5000
-static const u16 autofdo_periods[] = { 10000, 2, 4, 8, 16, 64, 128, 512, 1024, 4096 };
 
 /*
  * A file of the format directory. perf sets timestamp and contextid by name, and then refuses them
@@ -182,7 +179,7 @@ static int cs_attr_parse_strobe(const struct perf_event_attr *attr, struct cs_op
 		return cs_refuse(-EINVAL, CS_INVALID,
 				 "no configuration has the configid %#x: see the PMU's events directory",
 				 id);
-	if (preset >= ARRAY_SIZE(autofdo_periods))
+	if (preset > CS_NR_PRESETS)
 		return cs_refuse(-EINVAL, CS_INVALID, "there is no preset %u: they run from 1 to 9",
 				 preset);
 	if (preset && period)
@@ -193,8 +190,9 @@ static int cs_attr_parse_strobe(const struct perf_event_attr *attr, struct cs_op
 				 "strobe_period counts windows, and has to be at least 2");
 
 	if (id || preset || window || period) {
-		options->strobe_window = window ?: AUTOFDO_WINDOW;
-		options->strobe_period = period ?: autofdo_periods[preset];
+		cs_strobe_get(preset, options);
+		options->strobe_window = window ?: options->strobe_window;
+		options->strobe_period = period ?: options->strobe_period;
 	}
 	return 0;
 }

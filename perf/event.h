@@ -135,7 +135,7 @@ void cs_opener_put(struct cs_event *state);
 bool cs_opener_takes_sinks(const struct cs_event *state);
 
 /* output.c */
-DECLARE_PER_CPU(struct cs_cpu, cs_cpus);
+extern struct cs_cpu __percpu *cs_cpus;
 extern const struct cs_output_ops cs_aux_output_ops;
 extern const struct cs_ring cs_count_ring;
 void cs_aux_flag_gap(struct perf_event *event, enum cs_cause cause, int lost_cpu);

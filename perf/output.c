@@ -10,7 +10,7 @@
 #define HW_ID_SINK	GENMASK_ULL(39, 8)
 #define HW_ID_HAS_SINK	BIT_ULL(56)
 
-DEFINE_PER_CPU(struct cs_cpu, cs_cpus);
+struct cs_cpu __percpu *cs_cpus __read_mostly;
 
 /*
  * Trace that is only counted is framed as for a recording, so that it comes to the same size.
@@ -39,7 +39,7 @@ static void cs_aux_journal(const struct perf_event *event, const struct cs_reaso
  */
 void cs_aux_flag_gap(struct perf_event *event, enum cs_cause cause, int lost_cpu)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(&cs_cpus);
+	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 	struct perf_output_handle handle;
 
 	lockdep_assert_irqs_disabled();

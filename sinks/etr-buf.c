@@ -101,6 +101,10 @@ void etr_buf_free(struct etr_buf *buf)
 		dma_free_coherent(buf->dev, ETR_TABLE_SIZE, buf->tables[i].entries,
 				  buf->tables[i].dma);
 	for (struct etr_chunk *chunk = buf->chunks; chunk < buf->chunks + buf->nr_chunks; chunk++) {
+		if (buf->is_reserved) {
+			dma_unmap_resource(buf->dev, chunk->dma, size, DMA_FROM_DEVICE, 0);
+			continue;
+		}
 		if (!buf->borrowed) {
 			dma_free_pages(buf->dev, size, chunk->page, chunk->dma, DMA_FROM_DEVICE);
 			continue;

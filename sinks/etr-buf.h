@@ -37,6 +37,7 @@ struct etr_buf {
 	unsigned long size;		/* in bytes, a power of two */
 	unsigned int chunk_shift;
 	bool borrowed;			/* the pages are a consumer's, each with a reference */
+	bool is_reserved;		/* its one chunk has no page, and is in no cache */
 
 	/* The window of the last capture: */
 	unsigned long pos, window;

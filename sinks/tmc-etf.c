@@ -2,8 +2,8 @@
 /*
  * The TMC with RAM of its own: the ETB, and the ETF, which can also be a link.
  *
- * As a sink either is a software FIFO, which holds the tracers back when it is full, rather
- * than overwrite what they sent.
+ * As a sink that is drained, either is a software FIFO, which holds the tracers back when it is
+ * full, rather than overwrite what they sent.
  */
 #include <linux/slab.h>
 
@@ -87,6 +87,46 @@ static const struct cs_sink_ops tmc_fifo_ops = {
 	.consume = cs_rrd_consume,
 };
 
+static int tmc_fifo_circular_start(struct cs_sink *sink, struct cs_circular *circular)
+{
+	struct tmc *tmc = to_tmc(sink);
+	int err = tmc_settle(tmc);
+
+	if (err)
+		return err;
+	cs_writel(&sink->csdev, TMC_RWP, 0);
+	tmc_enable(tmc, TMC_MODE_CB, 0);
+	tmc_listen(tmc, circular);
+	return 0;
+}
+
+/* RRD gives the oldest word first, and only while the TMC is Stopped. */
+static int tmc_fifo_circular_copy(struct cs_sink *sink, struct cs_circular *circular)
+{
+	struct cs_device *csdev = &sink->csdev;
+	u32 status = tmc_halt(to_tmc(sink));
+	size_t size = tmc_to_fifo(sink)->rrd.ram_size;
+	bool is_stopped = cs_readl(csdev, TMC_CTL) && cs_readl(csdev, TMC_MODE) == TMC_MODE_CB;
+
+	if (is_stopped && !(status & TMC_STS_FULL))
+		size = min_t(size_t, size, cs_readl(csdev, TMC_RWP));
+	if (!is_stopped || !circular->size)
+		size = 0;
+	for (; size > circular->size; size -= TMC_WORD)
+		cs_readl(csdev, TMC_RRD);
+	ioread32_rep(csdev->base + TMC_RRD, circular->memory, size / TMC_WORD);
+	tmc_end_circular(to_tmc(sink), status);
+	circular->head = size;
+	circular->wrapped = false;
+	return is_stopped ? 0 : -ETIMEDOUT;
+}
+
+static const struct cs_circular_ops tmc_fifo_circular_ops = {
+	.start = tmc_fifo_circular_start,
+	.flush = tmc_circular_flush,
+	.copy = tmc_fifo_circular_copy,
+};
+
 static int tmc_etf_set_ports(struct cs_device *csdev, unsigned int ports)
 {
 	struct tmc *tmc = to_tmc(csdev->sink);
@@ -118,7 +158,7 @@ static const struct cs_device_type tmc_etb_type = {
 	.nr_inputs = 1,
 	.claim = tmc_fifo_claim,
 	.is_claimed = cs_is_claimed,
-	.disclaim = cs_disclaim,
+	.disclaim = tmc_disclaim,
 	.groups = tmc_groups,
 };
 
@@ -128,7 +168,7 @@ static const struct cs_device_type tmc_etf_type = {
 	.nr_outputs = 1,
 	.claim = tmc_fifo_claim,
 	.is_claimed = cs_is_claimed,
-	.disclaim = cs_disclaim,
+	.disclaim = tmc_disclaim,
 	.set_ports = tmc_etf_set_ports,
 	.groups = tmc_groups,
 };
@@ -142,6 +182,7 @@ struct tmc *tmc_fifo_create(struct device *dev, bool is_etf, size_t ram_size)
 		return ERR_PTR(-ENOMEM);
 	fifo->tmc.sink.csdev.type = is_etf ? &tmc_etf_type : &tmc_etb_type;
 	fifo->tmc.sink.ops = &tmc_fifo_ops;
+	fifo->tmc.sink.circular_ops = &tmc_fifo_circular_ops;
 	fifo->tmc.sink.stops_to_read = true;
 	fifo->tmc.sink.buffer_size = ram_size;
 	fifo->rrd.ram_size = ram_size;

@@ -23,7 +23,7 @@
 #define MAX_GIVEN		(SZ_128K + SZ_64K)
 
 /* Free *@buf, unless the ETR or its CATU may still be using it. May sleep; takes the ETR's lock. */
-static void etr_retire(struct etr *etr, struct etr_buf **buf)
+void etr_retire(struct etr *etr, struct etr_buf **buf)
 {
 	struct cs_device *csdev = &etr->tmc.sink.csdev;
 	int err;
@@ -116,7 +116,8 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 
 	high = upper_32_bits(buf->base);
 	cs_update(csdev, TMC_AXICTL, &etr->axictl,
-		  buf->ops->axictl | TMC_AXICTL_NON_SECURE | TMC_AXICTL_CACHECTRL |
+		  buf->ops->axictl | TMC_AXICTL_NON_SECURE |
+		  (buf->is_reserved ? TMC_AXICTL_UNCACHED : TMC_AXICTL_CACHECTRL) |
 		  FIELD_PREP(TMC_AXICTL_WRBURSTLEN, etr->burst));
 	cs_update(csdev, TMC_RSZ, &etr->rsz, size / TMC_WORD);
 	cs_update(csdev, TMC_DBALO, &etr->dbalo, lower_32_bits(buf->base));
@@ -150,6 +151,12 @@ int etr_start(struct cs_sink *sink)
 int etr_start_at(struct etr *etr, size_t pos)
 {
 	return etr_enable(etr, etr->own, pos, etr->tmc.sink.capacity - pos, TMC_MODE_CB);
+}
+
+/* Have the ETR capture round and round in @buf. As cs_sink_ops::start. */
+int etr_start_circular(struct etr *etr, struct etr_buf *buf)
+{
+	return etr_enable(etr, buf, 0, buf->size, TMC_MODE_CB);
 }
 
 /* cs_sink_ops::level. After a bus error the ETR has stopped by itself, and has no room. */

@@ -43,7 +43,7 @@ struct etr_kind {
 
 #define ETR_TYPE(_groups) { \
 	.prefix = "tmc_etr", .nr_inputs = 1, .claim = etr_claim, .is_claimed = cs_is_claimed, \
-	.disclaim = cs_disclaim, .groups = _groups \
+	.disclaim = tmc_disclaim, .groups = _groups \
 }
 
 static inline struct etr *to_etr(struct cs_sink *sink)
@@ -133,8 +133,13 @@ void etr_remove(struct etr *etr);
 int etr_alloc(struct cs_sink *sink);
 void etr_free(struct cs_sink *sink);
 int etr_start(struct cs_sink *sink);
+int etr_start_circular(struct etr *etr, struct etr_buf *buf);
+void etr_retire(struct etr *etr, struct etr_buf **buf);
 int etr_start_at(struct etr *etr, size_t pos);
 size_t etr_level(struct cs_sink *sink);
+
+/* tmc-etr-circular.c */
+extern const struct cs_circular_ops etr_circular_ops;
 
 /* tmc-etr400.c and tmc-etr600.c */
 extern const struct etr_kind etr400_kind, etr600_kind;

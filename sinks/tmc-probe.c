@@ -59,6 +59,8 @@ static int tmc_probe(const struct cs_block *block)
 	if (IS_ERR(tmc))
 		return PTR_ERR(tmc);
 
+	if (config == TMC_CONFIG_ETR)
+		tmc->sink.circular_ops = &etr_circular_ops;
 	if (config == TMC_CONFIG_ETR && is_soc600 && block->irq > 0)
 		err = etr_request_irq(to_etr(&tmc->sink), block->dev, block->irq);
 	if (err)

@@ -6,7 +6,7 @@
  *   Disabled --CTL=1--> Running --flush with StopOnFl--> Stopped --CTL=0--> Disabled
  *
  * A TMC is programmed only while Disabled, and discards its input unless Running. Each function
- * here needs the device's lock, or cs_path_lock for an ETF that is a link.
+ * here needs the device's lock, or cs_path_lock for an ETF that is a link, or a sink that is frozen.
  */
 #ifndef CS_SINKS_TMC_H
 #define CS_SINKS_TMC_H
@@ -38,6 +38,7 @@
 #define TMC_AXICTL		0x110
 #define  TMC_AXICTL_NON_SECURE	BIT(1)
 #define  TMC_AXICTL_CACHECTRL	GENMASK(5, 2)
+#define  TMC_AXICTL_UNCACHED	GENMASK(3, 2)	/* bufferable and modifiable, but no more */
 #define  TMC_AXICTL_SG_MODE	BIT(7)
 #define  TMC_AXICTL_WRBURSTLEN	GENMASK(11, 8)
 #define TMC_DBALO		0x118
@@ -48,6 +49,8 @@
 #define  TMC_FFCR_ENFT		BIT(0)
 #define  TMC_FFCR_ENTI		BIT(1)
 #define  TMC_FFCR_FORMATTED	(TMC_FFCR_ENFT | TMC_FFCR_ENTI)
+#define  TMC_FFCR_FONFLIN	BIT(4)
+#define  TMC_FFCR_FONTRIGEVT	BIT(5)
 #define  TMC_FFCR_FLUSHMAN	BIT(6)
 #define  TMC_FFCR_STOPONFL	BIT(12)
 #define TMC_PSCR		0x308
@@ -70,11 +73,17 @@ static inline struct tmc *to_tmc(struct cs_sink *sink)
 }
 
 #define tmc_assert_locked(tmc) \
-	lockdep_assert(lockdep_is_held(&(tmc)->sink.csdev.lock) || lockdep_is_held(&cs_path_lock))
+	lockdep_assert((tmc)->sink.frozen || lockdep_is_held(&(tmc)->sink.csdev.lock) || \
+		       lockdep_is_held(&cs_path_lock))
 
 /* tmc.c */
 extern const struct attribute_group tmc_mgmt_group;
 const struct cs_fault *tmc_claim(struct cs_device *csdev);
+void tmc_disclaim(struct cs_device *csdev);
+void tmc_listen(struct tmc *tmc, const struct cs_circular *circular);
+int tmc_circular_flush(struct cs_sink *sink);
+u32 tmc_halt(struct tmc *tmc);
+void tmc_end_circular(struct tmc *tmc, u32 status);
 int tmc_timed_out(struct tmc *tmc);
 int tmc_flush(struct tmc *tmc);
 size_t tmc_fill_level(struct tmc *tmc);

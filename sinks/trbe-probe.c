@@ -145,6 +145,7 @@ static int trbe_add(struct device *dev, struct cs_node *node, int irq)
 	trbe->sink.csdev.node = node;
 	trbe->sink.ops = &trbe_ops;
 	trbe->sink.direct = &trbe_direct_ops;
+	trbe->sink.circular_ops = &trbe_circular_ops;
 	trbe->sink.unusable_reason = CS_FAULT(CS_OFFLINE, "its CPU has not been online");
 	trbe->sink.system_memory = true;
 	trbe->sink.is_percpu = true;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Running a TRBE. It writes its CPU's trace, with no frames, to kernel addresses. It runs in fill
- * mode: at its limit it stops and interrupts, and overwrites nothing. It is programmed whole for
- * each capture, so a loss of power costs nothing.
+ * Running a TRBE. It writes its CPU's trace, with no frames, to kernel addresses. Unless it is a
+ * circular buffer it runs in fill mode: at its limit it stops and interrupts, and overwrites
+ * nothing. It is programmed whole for each capture, so a loss of power costs nothing.
  *
  * Its watermark is the trigger counter. Once software has set TRBSR_EL1.TRG, that counts the bytes
  * down. At zero the TRBE interrupts, and goes on.
@@ -30,6 +30,12 @@
 #define TM_IRQ		1
 #define TM_IGNORE	3
 
+/* TRBLIMITR_EL1.FM, in its place */
+#define FM_FILL		0
+#define FM_CIRCULAR	GENMASK(2, 1)
+
+#define IGNORE_PACKET	0x70
+
 /* Complete the writes, also for a reader on another CPU, and let the registers show them. */
 static void trbe_drain(void)
 {
@@ -49,7 +55,7 @@ void trbe_disable(void)
 	cs_kvm_set_trbe(false);
 }
 
-static int trbe_enable(struct trbe *trbe, void *base, void *window, size_t size)
+static int trbe_enable(struct trbe *trbe, void *base, void *window, size_t size, u64 mode)
 {
 	struct cs_sink *sink = &trbe->sink;
 
@@ -74,7 +80,7 @@ static int trbe_enable(struct trbe *trbe, void *base, void *window, size_t size)
 	/* So do the registers above. */
 	isb();
 	cs_kvm_set_trbe(true);
-	write_sysreg_s((unsigned long)(window + size) | TRBLIMITR_EL1_E |
+	write_sysreg_s((unsigned long)(window + size) | TRBLIMITR_EL1_E | mode |
 		       FIELD_PREP(TRBLIMITR_EL1_TM_MASK, sink->watermark ? TM_IRQ : TM_IGNORE),
 		       SYS_TRBLIMITR_EL1);
 	/* Two come before trace is allowed, or a Cortex-A510 may corrupt it (erratum 2038923). */
@@ -141,7 +147,7 @@ static ssize_t trbe_direct_start(struct cs_sink *sink, const struct cs_ring *rin
 	*pos = start;
 	sink->consumed = 0;
 	err = trbe_enable(to_trbe(sink), ring->mapping,
-			  ring->mapping + PAGE_SIZE + (start & (ring->size - 1)), size);
+			  ring->mapping + PAGE_SIZE + (start & (ring->size - 1)), size, FM_FILL);
 	return err ? err : size;
 }
 
@@ -212,7 +218,7 @@ static int trbe_start(struct cs_sink *sink)
 {
 	void *memory = sink->memory ?: to_trbe(sink)->scrap;
 
-	return trbe_enable(to_trbe(sink), memory, memory + PAGE_SIZE, sink->capacity);
+	return trbe_enable(to_trbe(sink), memory, memory + PAGE_SIZE, sink->capacity, FM_FILL);
 }
 
 /* Return the bytes that are in memory. If the TRBE has stopped, trbe_stop() will tell those. */
@@ -262,4 +268,50 @@ const struct cs_sink_ops trbe_ops = {
 	.flush = trbe_flush,
 	.peek = trbe_peek,
 	.consume = trbe_consume,
+};
+
+static void *trbe_circular_map(struct cs_sink *sink, const struct cs_circular *circular)
+{
+	return circular->memory;
+}
+
+static int trbe_circular_start(struct cs_sink *sink, struct cs_circular *circular)
+{
+	size_t head = ALIGN(circular->head, trbe_alignment(to_trbe(sink)));
+
+	memset(circular->memory + circular->head, IGNORE_PACKET, head - circular->head);
+	circular->wrapped |= head == circular->size;
+	circular->head = head % circular->size;
+	sink->watermark = 0;
+	return trbe_enable(to_trbe(sink), circular->memory, circular->memory + circular->head,
+			   circular->size - circular->head, FM_CIRCULAR);
+}
+
+/* In a crash the tracer is still on, so the CPU shows it nothing more. */
+static int trbe_circular_stop(struct cs_sink *sink, struct cs_circular *circular)
+{
+	u64 status, head;
+
+	guard(irqsave)();
+	cs_prohibit_trace();
+	trbe_disable();
+	status = read_sysreg_s(SYS_TRBSR_EL1);
+	head = read_sysreg_s(SYS_TRBPTR_EL1) - (unsigned long)circular->memory;
+	trbe_clear_status();
+	if (trbe_has_stopped(status & ~TRBSR_EL1_WRAP) || head > circular->size) {
+		to_trbe(sink)->faulted = true;
+		circular->head = 0;
+		circular->wrapped = false;
+		cs_fault(&sink->csdev, &cs_bus_error);
+		return -EIO;
+	}
+	circular->head = head;
+	circular->wrapped |= !!(status & TRBSR_EL1_WRAP);
+	return 0;
+}
+
+const struct cs_circular_ops trbe_circular_ops = {
+	.map = trbe_circular_map,
+	.start = trbe_circular_start,
+	.stop = trbe_circular_stop,
 };

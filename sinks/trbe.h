@@ -45,6 +45,7 @@ static inline void trbe_clear_status(void)
 
 extern const struct cs_sink_ops trbe_ops;
 extern const struct cs_direct_ops trbe_direct_ops;
+extern const struct cs_circular_ops trbe_circular_ops;
 void trbe_disable(void);
 
 #endif

@@ -39,6 +39,8 @@
 #define TRCSYNCPR		0x034
 #define TRCCCCTLR		0x038
 #define TRCBBCTLR		0x03c
+#define  TRCBBCTLR_RANGE	GENMASK(7, 0)
+#define  TRCBBCTLR_MODE		BIT(8)
 #define TRCTRACEIDR		0x040
 #define TRCVICTLR		0x080
 #define  TRCVICTLR_EVENT	GENMASK(7, 0)
@@ -46,6 +48,8 @@
 #define  TRCVICTLR_EXLEVEL_S	GENMASK(19, 16)
 #define  TRCVICTLR_EXLEVEL_NS	GENMASK(22, 20)
 #define TRCVIIECTLR		0x084
+#define  TRCVIIECTLR_INCLUDE(n)	BIT(n)
+#define  TRCVIIECTLR_EXCLUDE(n)	BIT(16 + (n))
 #define TRCVISSCTLR		0x088
 #define  TRCVISSCTLR_START(n)	BIT(n)
 #define  TRCVISSCTLR_STOP(n)	BIT(16 + (n))
@@ -79,6 +83,9 @@
 #define  TRCIDR4_NUMPC		GENMASK(15, 12)
 #define  TRCIDR4_NUMRSPAIR	GENMASK(19, 16)
 #define  TRCIDR4_NUMSSCC	GENMASK(23, 20)
+#define  TRCIDR4_NUMCIDC	GENMASK(27, 24)
+#define  TRCIDR4_NUMVMIDC	GENMASK(31, 28)
+#define  TRCIDR5_NUMEXTIN	GENMASK(8, 0)
 #define  TRCIDR5_NUMEXTINSEL	GENMASK(11, 9)
 #define  TRCIDR5_TRACEIDSIZE	GENMASK(21, 16)
 #define  TRCIDR5_NUMSEQSTATE	GENMASK(27, 25)
@@ -99,6 +106,10 @@
 #define TRCPDSR			0x314
 #define TRCACVR(n)		(0x400 + 8 * (n))
 #define TRCACATR(n)		(0x480 + 8 * (n))
+#define  TRCACATR_CONTEXTTYPE	GENMASK(3, 2)
+#define  TRCACATR_CONTEXT	GENMASK(6, 4)
+#define TRCCIDCVR(n)		(0x600 + 8 * (n))
+#define TRCCIDCCTLR(n)		(0x680 + 4 * (n))
 
 /* The CPU's own filter. At EL2 its first two bits are for the host's EL0 and for EL2. */
 #define TRFCR_E0TRE		BIT(0)

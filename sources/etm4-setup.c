@@ -52,6 +52,7 @@ static void etm4_init_controls(struct etm4 *etm)
 
 	memset(&etm->config, 0, sizeof(etm->config));
 	memset(&etm->view, 0, sizeof(etm->view));
+	etm->overridden = 0;
 
 	if (idr[5] & TRCIDR5_TRACEIDSIZE)
 		cs_reg_write(csdev, TRCTRACEIDR, etm->source.trace_id);

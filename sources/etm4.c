@@ -76,6 +76,38 @@ static void etm4_restore_strobe(struct etm4 *etm, const struct cs_strobe_state *
 	cs_reg_write(csdev, TRCSEQSTR, !strobe->known || strobe->open ? ETM4_OPEN_STATE : 0);
 }
 
+/* The options still choose the levels, and a strobe the event. */
+static void etm4_program_resources(struct etm4 *etm, const struct cs_config *config,
+				   const struct cs_resources *resources)
+{
+	u32 from_user = TRCVICTLR_SSSTATUS | (etm4_strobes(config) ? 0 : TRCVICTLR_EVENT);
+	const struct cs_device *csdev = &etm->source.csdev;
+
+	for (unsigned int i = 0; i < resources->count; i++) {
+		struct cs_resource next = resources->at[i];
+
+		if (next.reg == TRCVICTLR)
+			next.value = (next.value & from_user) |
+				     (config->regs[ETM4_VICTLR] & ~from_user);
+		if (next.reg >= TRCACVR(0) && next.reg < TRCCIDCCTLR(0))
+			etm4_write64(csdev, next.reg, next.value);
+		else
+			cs_reg_write(csdev, next.reg, next.value);
+	}
+	etm->overridden = config->serial;
+	etm->config.serial = 0;
+}
+
+static void etm4_save_resources(struct etm4 *etm, struct cs_resources *resources)
+{
+	for (unsigned int i = 0; i < resources->count; i++) {
+		unsigned int reg = resources->at[i].reg;
+
+		if (reg == TRCVICTLR || reg == TRCSEQSTR || (reg >= TRCCNTVR(0) && reg <= TRCCNTVR(3)))
+			resources->at[i].value = cs_reg_read(&etm->source.csdev, reg);
+	}
+}
+
 static noinline int etm4_program(struct etm4 *etm, const struct cs_config *config,
 				 const struct cs_filters *filters)
 {
@@ -85,11 +117,17 @@ static noinline int etm4_program(struct etm4 *etm, const struct cs_config *confi
 	if (view->nr_addresses > etm->source.caps[CS_COMPARATORS])
 		return cs_source_lacks_comparators(&etm->source);
 
+	/* Another session's resources have left the shadows wrong. */
+	if (unlikely(etm->overridden) && etm->overridden != config->serial &&
+	    etm4_init(&etm->source))
+		return -ETIMEDOUT;
 	etm4_program_options(etm, config);
 	etm4_program_view(etm, view);
 	if (etm4_strobes(config))
 		etm4_restore_strobe(etm, &filters->strobe);
 	etm->config.serial = filters->count || etm4_strobes(config) ? 0 : config->serial;
+	if (unlikely(filters->resources))
+		etm4_program_resources(etm, config, filters->resources);
 	return 0;
 }
 
@@ -98,6 +136,8 @@ static noinline void etm4_save_progress(struct etm4 *etm, struct cs_filters *fil
 {
 	const struct cs_device *csdev = &etm->source.csdev;
 
+	if (filters->resources)
+		etm4_save_resources(etm, filters->resources);
 	if (etm->view.vissctlr) {
 		etm->view.victlr = cs_reg_read(csdev, TRCVICTLR);
 		filters->ssstatus = etm->view.victlr & TRCVICTLR_SSSTATUS ? CS_SS_STARTED :

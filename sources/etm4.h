@@ -34,6 +34,7 @@ struct etm4 {
 	/* The shadows. The serial is 0 after filters or a strobe, which change as it runs. */
 	struct cs_config config;
 	struct etm4_view view, next_view;
+	u64 overridden;			/* the serial of one that came with resources, or 0 */
 };
 
 static inline struct etm4 *to_etm4(struct cs_source *source)

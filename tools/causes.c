@@ -62,6 +62,10 @@ static const struct cause causes[] = {
 	{ "sysfs_user", "in use", 0,
 	  "tracing was switched on through sysfs",
 	  "As root:\necho 0 >" DEVICES "/NAME/enable_source" },
+	{ "trigger_user", "in use", QUOTED,
+	  "a sink that a trigger may stop cannot be shared",
+	  "End the other recording, or choose another sink. A sysfs session shares its sink if "
+	  "the sink's stop_on_flush is 0 when the session begins." },
 	{ "running", "in use", QUOTED,
 	  "a register may not be read during a trace",
 	  "End the trace first." },

@@ -19,8 +19,9 @@ _cs_etm() {
 	fi
 
 	case $COMP_CWORD,${COMP_WORDS[1]},$previous in
-	1,*) words=(check why topology stats timeline last coverage fuzz --help) ;;
-	*,check,--sink | *,check,-s)
+	1,*) words=(check why topology stats timeline last coverage fuzz recorder --help) ;;
+	2,recorder,*) words=(start stop status show --help) ;;
+	*,check,--sink | *,check,-s | *,recorder,--sink | *,recorder,-s)
 		mapfile -t words < <(compgen -G '/sys/bus/event_source/devices/cs_etm/sinks/*')
 		words=("${words[@]##*/}")
 		;;
@@ -32,8 +33,14 @@ _cs_etm() {
 	*,why,*) words=(--json --help) ;;
 	*,topology,*) words=(--dot --json --help) ;;
 	*,stats,* | *,fuzz,*) words=(--help) ;;
-	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs) compopt -o default 2>/dev/null || true ;;
-	*,-p | *,--pid | *,--trigger | *,--slower-than | *,--before) ;;
+	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs | *,--save | *,--timeline | *,--snapshot)
+		compopt -o default 2>/dev/null || true
+		;;
+	*,-p | *,--pid | *,--trigger | *,--slower-than | *,--before | *,-n | *,--branches) ;;
+	*,recorder,*)
+		[[ ${COMP_WORDS[2]} != start ]] || words=(--sink --discard)
+		[[ ${COMP_WORDS[2]} != show ]] || words=(--input --branches --addresses --save --timeline --snapshot)
+		;;
 	*,timeline,*) words=(--output --trigger --slower-than --before "${trace[@]}") ;;
 	*,last,*) words=("${trace[@]}") ;;
 	*,coverage,*) words=(--output --append --all "${trace[@]}") ;;

@@ -54,5 +54,7 @@ void print_json(void)
 		printf("%s\n    ", edge == graph.edges ? "" : ",");
 		print_edge(edge);
 	}
+	printf("\n  ],\n  \"triggers\": [");
+	print_wiring_json();
 	puts("\n  ]\n}");
 }

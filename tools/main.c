@@ -8,6 +8,7 @@
 
 #include "answers/answers.h"
 #include "check.h"
+#include "crash/crash.h"
 #include "topology.h"
 #include "watchdog.h"
 #include "why.h"
@@ -22,6 +23,9 @@ static const char usage[] =
 	"       cs-etm last TRACE\n"
 	"       cs-etm coverage [-o OUT.info] [--append] [--all] TRACE\n"
 	"       afl-fuzz -i IN -o OUT -- cs-etm fuzz -- TARGET [ARG]...\n"
+	"       cs-etm recorder start [--sink NAME] [--discard] | stop | status\n"
+	"       cs-etm recorder show [-i FILE] [-n BRANCHES] [--addresses] [--save FILE]\n"
+	"              [--timeline OUT.json] [--snapshot DIRECTORY]\n"
 	"\n"
 	"  check     trace from each CPU to each sink, and explain what fails\n"
 	"  why       show your last refusals and gaps, each with its cause and cure\n"
@@ -31,6 +35,7 @@ static const char usage[] =
 	"  last      show the call stack and the last branches of a thread that crashed\n"
 	"  coverage  write how often each function, line and branch ran, for lcov\n"
 	"  fuzz      give AFL++ the branches of a program that is not instrumented\n"
+	"  recorder  keep the kernel's last branches, and show them after a crash\n"
 	"\n"
 	"TRACE is one of:\n"
 	"  [--keep perf.data] -- COMMAND [ARG]...   record a command\n"
@@ -106,7 +111,7 @@ static const struct command *find_command(const char *name)
 		if (!strcmp(name, commands[i].name))
 			return &commands[i];
 	die("unknown command '%s': there are check, why, topology, stats, timeline, last, "
-	    "coverage and fuzz", name);
+	    "coverage, fuzz and recorder", name);
 }
 
 static void add_cpus(const char *list)
@@ -184,6 +189,8 @@ int main(int argc, char **argv)
 		return STATUS_ERROR;
 	}
 	setlocale(LC_CTYPE, "");
+	if (!strcmp(argv[1], "recorder"))
+		recorder_command(argc - 2, argv + 2, help);
 	answer(argc - 1, argv + 1, help);
 	command = find_command(argv[1]);
 	parse_options(command, argc - 1, argv + 1);

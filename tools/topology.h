@@ -16,4 +16,8 @@ void print_dot(void);
 void print_json(void);
 enum status print_stats(void);
 
+/* wiring.c */
+void print_wiring(void);
+void print_wiring_json(void);
+
 #endif

@@ -131,6 +131,7 @@ void print_tree(void)
 		if (!shown[component - graph.components])
 			add_branch(component, component->name, "");
 	print_rows();
+	print_wiring();
 	if (uses_acpi() && graph.driver == DRIVER_NONE)
 		puts("\nOnly a driver can read the connections in the ACPI tables.");
 	if (graph.driver != DRIVER_CS_ETM)

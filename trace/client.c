@@ -71,6 +71,8 @@ static noinline int cs_client_begin_direct(struct cs_sink_client *client, struct
 	unsigned long pos = space->head;
 	ssize_t size = 0;
 
+	if (unlikely(client->mode == CS_MODE_CIRCULAR))
+		return cs_circular_begin(client);
 	/* The last record of a buffer that was retired may still be open. */
 	if (!sink->demux.nr_formatters)
 		size = sink->direct->start(sink, space->ring, &pos, space->room);
@@ -113,7 +115,8 @@ int cs_client_begin(struct cs_sink_client *client)
 	client->is_due = false;
 
 	raw_spin_lock(&sink->csdev.lock);
-	if (unlikely(source->last_sink != sink || source->failed_anywhere != failed))
+	if (unlikely(source->last_sink != sink || source->failed_anywhere != failed) &&
+	    space->ring->mode != CS_MODE_CIRCULAR)
 		err = cs_client_purge(client->path, failed);
 	if (!err) {
 		client->mode = space->ring->mode;
@@ -188,6 +191,8 @@ static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *s
 	struct cs_formatter *fmt = &client->fmt;
 	unsigned long head = client->space.head;
 
+	if (unlikely(client->mode == CS_MODE_CIRCULAR))
+		return cs_circular_end(client);
 	if (likely(sink->direct_client == client))
 		cs_client_stop_direct(client);
 	if (fmt->start != head &&

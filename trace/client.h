@@ -81,10 +81,10 @@ static inline bool cs_sink_is_quiescing(const struct cs_sink *sink)
 	return smp_load_acquire(&sink->quiescing);
 }
 
-/* Whether the sink writes the open record straight into the ring. */
+/* Whether the open record passes by the demux: the sink writes into the ring, or keeps it. */
 static inline bool cs_client_is_direct(const struct cs_sink_client *client)
 {
-	return client->mode == CS_MODE_IN_PLACE || client->mode == CS_MODE_RAW;
+	return client->mode >= CS_MODE_IN_PLACE;
 }
 
 /* Of the sink's @level, the bytes that have not been flushed. Needs the sink's lock. */
@@ -147,6 +147,13 @@ void cs_client_unblock(struct cs_sink_client *client);
 void cs_client_end(struct cs_sink_client *client, int source_err);
 bool cs_sink_notify(struct cs_sink *sink);
 void cs_sink_end_in_place(struct cs_sink *sink, struct cs_ring *ring);
+
+/* circular.c */
+int cs_circular_begin(struct cs_sink_client *client);
+int cs_circular_end(struct cs_sink_client *client);
+int cs_circular_finish(struct cs_sink *sink, struct cs_circular *circular);
+int cs_sink_freeze(struct cs_sink *sink, struct cs_circular *circular);
+void cs_sink_thaw(struct cs_sink *sink);
 
 /* quiesce.c */
 void cs_quiesce_request(struct cs_sink *sink);

@@ -30,13 +30,17 @@ const struct cs_path *cs_cpu_live_path(unsigned int cpu)
 	return NULL;
 }
 
+static void (*on_wake)(void) __ro_after_init;
+
 /* A CPU's path closes before it powers down, since a flush would wait for its tracer's answer. */
 static int cs_cpu_idle_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
 	struct cs_cpu_trace *trace;
 
-	if (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED)
+	if (action == CPU_PM_EXIT || action == CPU_PM_ENTER_FAILED) {
 		cs_path_note_power_down();
+		on_wake();
+	}
 	for_each_cs_cpu_trace(trace, smp_processor_id()) {
 		if (action == CPU_PM_ENTER)
 			cs_cpu_trace_release(trace, true);
@@ -181,11 +185,16 @@ static int cs_follow_guests(void)
 	return 0;
 }
 
-/* Begin to follow idle states, suspend and guests. Called at load, before any device. */
-int cs_cpu_pm_init(void)
+/*
+ * Begin to follow idle states, suspend and guests. A CPU that may have lost power calls @woke,
+ * before it traces again. Called at load, before any device.
+ */
+int cs_cpu_pm_init(void (*woke)(void))
 {
-	int err = cpu_pm_register_notifier(&idle_notifier);
+	int err;
 
+	on_wake = woke;
+	err = cpu_pm_register_notifier(&idle_notifier);
 	if (err)
 		return err;
 	raw_notifier_chain_register(&cs_system_notifiers, &system_notifier);
@@ -198,10 +207,27 @@ int cs_cpu_pm_init(void)
 	return err;
 }
 
-/* Undo cs_cpu_pm_init(), and cs_cpu_trace_init() of every trace. Called at unload. */
-void cs_cpu_pm_exit(void)
+/* See cs_cpu_traces_create(). */
+void __percpu *__cs_cpu_traces_create(void __percpu *consumer, size_t offset,
+				      const struct cs_output_ops *output)
 {
 	struct cs_cpu_trace *trace;
+	unsigned int cpu;
+
+	if (!consumer)
+		return NULL;
+	for_each_possible_cpu(cpu) {
+		trace = per_cpu_ptr(consumer, cpu) + offset;
+		trace->consumer = consumer;
+		cs_cpu_trace_init(trace, cpu, output);
+	}
+	return consumer;
+}
+
+/* Undo cs_cpu_pm_init(), and each cs_cpu_traces_create(). Called at unload. */
+void cs_cpu_pm_exit(void)
+{
+	struct cs_cpu_trace *trace, *next;
 	unsigned int cpu;
 
 	if (idle_probe.users)
@@ -222,4 +248,8 @@ void cs_cpu_pm_exit(void)
 	/* Have any late csd delivered. Then wait for it, and for CPUs in the idle notifier. */
 	kick_all_cpus_sync();
 	synchronize_rcu();
+	for (trace = raw_cpu_read(cs_cpu_traces); trace; trace = next) {
+		next = trace->next;
+		free_percpu(trace->consumer);
+	}
 }

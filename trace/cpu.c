@@ -472,10 +472,7 @@ static enum hrtimer_restart cs_cpu_trace_timer(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/*
- * Prepare a zeroed @trace for @cpu. Called at load, on any CPU. @trace has to last until
- * cs_cpu_pm_exit(): it stays listed, and an interrupt can reach it after it has stopped.
- */
+/* Prepare a zeroed @trace for @cpu, and list it for good. Called at load, on any CPU. */
 void cs_cpu_trace_init(struct cs_cpu_trace *trace, unsigned int cpu,
 		       const struct cs_output_ops *output)
 {
@@ -498,6 +495,8 @@ void cs_cpu_trace_init(struct cs_cpu_trace *trace, unsigned int cpu,
 void cs_cpu_trace_enable_path(struct cs_cpu_trace *trace, const struct cs_path *path)
 {
 	lockdep_assert_irqs_disabled();
+	if (unlikely(trace->borrow))
+		trace->borrow(true);
 	WRITE_ONCE(trace->client.path, path);
 	trace->in_gap = false;
 	cs_cpu_trace_connect(trace, CS_CPU_READY);
@@ -553,6 +552,8 @@ void cs_cpu_trace_disable_path(struct cs_cpu_trace *trace)
 {
 	cs_cpu_trace_disconnect(trace, CS_CPU_OFF);
 	WRITE_ONCE(trace->client.path, NULL);
+	if (unlikely(trace->borrow))
+		trace->borrow(false);
 }
 
 /* Trace, and keep @filters until cs_cpu_trace_stop(). */

@@ -68,6 +68,8 @@ struct cs_cpu_trace {
 	struct cs_filters *filters;	/* the consumer's, from start to stop */
 	/* Also the consumer's, or NULL: whether no trace will come before cs_cpu_trace_watch(). */
 	bool (*is_silent)(const struct cs_cpu_trace *trace);
+	/* Or NULL. Has a consumer in the background give up the tracer, or take it back. */
+	void (*borrow)(bool borrowed);
 	enum cs_cpu_state state;
 	bool in_gap;			/* the last record told of a gap, and no trace came since */
 
@@ -90,6 +92,7 @@ struct cs_cpu_trace {
 	struct cs_record record;	/* the last that ended */
 	struct cs_sink_client client;	/* the path, and the open record */
 	struct cs_cpu_trace *next;	/* that of another consumer on the same CPU */
+	void __percpu *consumer;	/* what it is part of */
 };
 
 DECLARE_PER_CPU(struct cs_cpu_trace *, cs_cpu_traces);
@@ -130,7 +133,17 @@ const struct cs_path *cs_cpu_live_path(unsigned int cpu);
 void cs_cpu_trace_online(void);
 void cs_cpu_trace_offline(void);
 void cs_cpu_trace_yield_all(void);
-int cs_cpu_pm_init(void);
+int cs_cpu_pm_init(void (*woke)(void));
 void cs_cpu_pm_exit(void);
+void __percpu *__cs_cpu_traces_create(void __percpu *consumer, size_t offset,
+				      const struct cs_output_ops *output);
+
+/*
+ * Return a zeroed @type for each CPU, whose member "trace" is ready; or NULL. Called at load.
+ * cs_cpu_pm_exit() frees them, since an interrupt can reach a trace after it has stopped.
+ * They are not static because all modules together have just 8 KiB for that.
+ */
+#define cs_cpu_traces_create(type, output) \
+	__cs_cpu_traces_create(alloc_percpu(type), offsetof(type, trace), output)
 
 #endif

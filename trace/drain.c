@@ -29,6 +29,8 @@ int cs_sink_start(struct cs_sink *sink)
 	int err;
 
 	lockdep_assert_held(&sink->csdev.lock);
+	if (unlikely(READ_ONCE(sink->frozen)))
+		return -EBUSY;
 	sink->demux.id = CS_ID_NULL;
 	sink->consumed = 0;
 	err = sink->ops->start(sink);
@@ -42,7 +44,7 @@ int cs_sink_resume(struct cs_sink *sink)
 	int err;
 
 	lockdep_assert_held(&sink->csdev.lock);
-	if (!sink->backlog)
+	if (!sink->backlog || unlikely(READ_ONCE(sink->frozen)))
 		return cs_sink_start(sink);
 	err = sink->ops->resume(sink);
 	sink->running = !err;
@@ -107,8 +109,8 @@ static __always_inline int __cs_sink_drain(struct cs_sink *sink, bool stop, bool
 	int err, sort_err;
 
 	lockdep_assert_held(&sink->csdev.lock);
-	/* A restart has failed, and has cut the record of every client. */
-	if (unlikely(!sink->running))
+	/* A restart that has failed has cut the record of every client, and a thaw will. */
+	if (unlikely(!sink->running || READ_ONCE(sink->frozen)))
 		return -ETIMEDOUT;
 	if (unlikely(sink->backlog))
 		cs_sink_sort_backlog(sink, sink->backlog, false);

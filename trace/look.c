@@ -15,6 +15,8 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 
 	if (client->fmt.sealed || client->is_due)
 		return CS_NEED_END;
+	if (client->mode == CS_MODE_CIRCULAR)
+		return sink->has_interrupted ? CS_NEED_END : CS_NEED_NOTHING;
 	/* An ETR that writes in place has to stop to be measured. */
 	if (client->mode == CS_MODE_IN_PLACE)
 		return client->path->has_steps ? CS_NEED_RESTART : CS_NEED_END;

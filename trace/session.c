@@ -7,6 +7,9 @@
 #include "device/log.h"
 #include "trace/session.h"
 
+/* Called under cs_mutex when the devices' counts of planned paths may have changed. */
+RAW_NOTIFIER_HEAD(cs_session_notifiers);
+
 /* Whether @session keeps @csdev powered and claimed. Any context, no lock. */
 bool cs_session_holds(const struct cs_session *session, const struct cs_device *csdev)
 {
@@ -82,6 +85,8 @@ static int cs_session_configure(struct cs_path *path, struct cs_options options)
 	const char *missing;
 	static u64 serial;
 
+	if (options.are_hints)
+		cs_drop_missing_options(source->caps, &options);
 	if (source->return_stack_is_hint && !source->caps[CS_CAN_RETSTACK])
 		options.return_stack = false;
 	missing = cs_missing_option(source->caps, &options);
@@ -104,6 +109,32 @@ static int cs_session_configure(struct cs_path *path, struct cs_options options)
 	return 0;
 }
 
+/* Count @path, of @session, in (@delta 1) or out (-1). */
+static void cs_session_plan(const struct cs_session *session, const struct cs_path *path, int delta)
+{
+	if (session->in_background)
+		return;
+	path->sink->csdev.planned_into += delta;
+	path->sink->csdev.planned_to_stop += session->stops_on_flush ? delta : 0;
+	for (unsigned int i = 0; i < path->nr_nodes; i++)
+		path->nodes[i].link->planned_across += delta;
+}
+
+/* A trigger that stopped a shared sink would end the trace of all its users. */
+static int cs_session_check_triggers(const struct cs_path *path)
+{
+	for (unsigned int i = 0; i <= path->nr_nodes; i++) {
+		struct cs_device *csdev = i ? path->nodes[i - 1].link : &path->sink->csdev;
+
+		if (csdev->planned_to_stop &&
+		    csdev->planned_into + csdev->planned_across != csdev->planned_to_stop)
+			return cs_refuse_for(csdev, -EBUSY, CS_TRIGGER_USER,
+					     "%s has 1 in its stop_on_flush, so sysfs cannot share it with another recording",
+					     csdev->name);
+	}
+	return 0;
+}
+
 /* Give @session the path from @source, which it holds, to @sink. A failure refuses it whole. */
 static int cs_session_add_path(struct cs_session *session, const struct cs_session_params *params,
 			       struct cs_source *source, struct cs_sink *sink)
@@ -114,6 +145,10 @@ static int cs_session_add_path(struct cs_session *session, const struct cs_sessi
 	if (!path)
 		return cs_no_memory("a recording's paths");
 	session->cpus[source->cpu - session->first_cpu].path = path;
+	cs_session_plan(session, path, 1);
+	err = cs_session_check_triggers(path);
+	if (err)
+		return err;
 
 	err = params->try_hop ? cs_path_try_port(path, params->try_hop, params->try_port) : 0;
 	if (err)
@@ -133,8 +168,7 @@ static int cs_session_add_path(struct cs_session *session, const struct cs_sessi
 }
 
 /* The claim for its first user checks a tracer, so one that has failed gets another chance. */
-static int cs_session_hold_source(struct cs_session *session, struct cs_source *source,
-				  bool exclusive)
+static int cs_session_hold_source(struct cs_session *session, struct cs_source *source)
 {
 	bool is_online = cs_cpu_is_online(source->cpu);
 	struct cs_device *csdev = &source->csdev;
@@ -144,18 +178,19 @@ static int cs_session_hold_source(struct cs_session *session, struct cs_source *
 		return cs_refuse_for(csdev, -ENODEV, CS_OFFLINE,
 				     "CPU%u is offline, and its tracer has never been seen",
 				     source->cpu);
-	if (source->reserved)
+	if (source->reserved && !session->in_background)
 		return cs_refuse_for(csdev, -EBUSY, CS_SYSFS_USER,
 				     "%s was enabled through sysfs: write 0 to its enable_source",
 				     csdev->name);
-	if (exclusive && csdev->users)
+	if (session->exclusive && csdev->users > source->in_background)
 		return cs_refuse_for(csdev, -EBUSY, CS_PERF_USER,
 				     "a perf event has %s: end that recording first", csdev->name);
 
 	err = cs_session_hold(session, csdev);
 	if (err)
 		return err;
-	source->reserved = exclusive;
+	source->reserved |= session->exclusive;
+	source->in_background |= session->in_background;
 	if (is_online && csdev->users == 1)
 		cs_pmu_dir_list_source(source, true);
 	return 0;
@@ -201,7 +236,7 @@ static int cs_session_add_cpu(struct cs_session *session, const struct cs_sessio
 	else
 		err = cs_refuse(-ENODEV, CS_NO_TRACER, "CPU%d has no tracer", cpu);
 	if (!err)
-		err = cs_session_hold_source(session, source, params->exclusive);
+		err = cs_session_hold_source(session, source);
 	cs_reason_catch(NULL);
 	if (!err)
 		return cs_session_add_path(session, params, source, sink);
@@ -348,6 +383,7 @@ static struct cs_sink *cs_find_sink(u32 id)
 static int cs_session_fill(struct cs_session *session, const struct cs_session_params *params)
 {
 	struct cs_sink *sink;
+	int err;
 
 	guard(mutex)(&cs_mutex);
 	sink = params->sink_id ? cs_find_sink(params->sink_id) : NULL;
@@ -355,9 +391,11 @@ static int cs_session_fill(struct cs_session *session, const struct cs_session_p
 		return cs_refuse(-EINVAL, CS_INVALID,
 				 "no sink has the sinkid %#x: see the PMU's sinks directory",
 				 params->sink_id);
-	if (params->cpu < 0)
-		return cs_session_add_all(session, params, sink);
-	return cs_session_add_one(session, params, sink);
+	err = params->cpu < 0 ? cs_session_add_all(session, params, sink) :
+				cs_session_add_one(session, params, sink);
+	if (!err)
+		raw_notifier_call_chain(&cs_session_notifiers, 0, NULL);
+	return err;
 }
 
 /*
@@ -376,6 +414,9 @@ struct cs_session *cs_session_create_powered(const struct cs_session_params *par
 	kref_init(&session->kref);
 	session->first_cpu = max(params->cpu, 0);
 	session->nr_cpus = nr_cpus;
+	session->exclusive = params->exclusive;
+	session->in_background = params->in_background;
+	session->stops_on_flush = params->stops_on_flush;
 
 	err = cs_session_fill(session, params);
 	if (err) {
@@ -396,13 +437,17 @@ static void cs_session_release(struct kref *kref)
 		path = session->cpus[i].path;
 		if (path && path->priority == CS_PRIORITY_HIGH)
 			cs_path_keep(path, -1);
+		if (path)
+			cs_session_plan(session, path, -1);
 		kfree(path);
 	}
+	raw_notifier_call_chain(&cs_session_notifiers, 0, NULL);
 	while (session->nr_held) {
 		csdev = session->held[--session->nr_held];
-		/* If the tracer was reserved, that was for this session. */
-		if (csdev->source)
-			csdev->source->reserved = false;
+		if (csdev->source) {
+			csdev->source->reserved &= !session->exclusive;
+			csdev->source->in_background &= !session->in_background;
+		}
 		cs_device_put_powered(csdev);
 	}
 	kfree(session->held);

@@ -4,6 +4,7 @@
 #define CS_TRACE_SESSION_H
 
 #include <linux/kref.h>
+#include <linux/notifier.h>
 
 #include "path/path.h"
 
@@ -13,6 +14,10 @@ struct cs_session_params {
 	u32 sink_id;		/* cs_sink_id() of the sink, or 0 for each CPU's default */
 	/* No other session may have the tracer. Only perf's sessions take turns with each other. */
 	bool exclusive;
+	/* It gives way to every other session, by itself: see cs_session_notifiers. */
+	bool in_background;
+	/* A trigger may stop the sink, so only sessions that say the same can share that. */
+	bool stops_on_flush;
 	/* Other sessions ask for the other CPUs, so a defect of @cpu alone is only a gap. */
 	bool is_one_of_many;
 	/*
@@ -30,6 +35,7 @@ struct cs_session {
 	struct kref kref;
 	unsigned int nr_held;
 	struct cs_device **held;	/* what it keeps powered and claimed, once a path */
+	bool exclusive, in_background, stops_on_flush;	/* as in its parameters */
 	bool reveals_kernel;		/* one of its tracers does */
 	bool contended;			/* an enabled path had an ETF that the session keeps */
 	unsigned int first_cpu, nr_cpus;	/* one CPU, or all */
@@ -38,6 +44,8 @@ struct cs_session {
 		enum cs_cause cause;	/* ...for this cause */
 	} cpus[] __counted_by(nr_cpus);
 };
+
+extern struct raw_notifier_head cs_session_notifiers;
 
 struct cs_session *cs_session_create_powered(const struct cs_session_params *params);
 void cs_session_put_powered(struct cs_session *session);

@@ -8,11 +8,14 @@
 
 #include "array.h"
 
+struct recording;
+
 /**
  * struct request - what the command line asks for
  * @command: to run, or NULL
  * @pid: to attach to, or 0
  * @inputs: recordings to read instead
+ * @recording: or one that is open already
  * @keep: where to keep our recording, or NULL
  * @symfs: what stands for the root of the recording machine, or NULL
  * @output: or NULL
@@ -27,6 +30,7 @@ struct request {
 	char **command;
 	pid_t pid;
 	DECLARE_ARRAY(const char *, inputs);
+	struct recording *recording;
 	const char *keep, *symfs, *output, *watched;
 	bool is_slower;
 	uint64_t slower_than, before;

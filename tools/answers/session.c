@@ -63,7 +63,9 @@ void session_run(struct session *session, const char *input)
 	session->stop = NEVER;
 	set_search(session);
 	catch_interrupts();
-	if (input)
+	if (session->request->recording)
+		decoding->recording = session->request->recording;
+	else if (input)
 		open_input(decoding, input);
 	else
 		record_live(session);

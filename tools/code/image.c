@@ -263,6 +263,16 @@ struct image *image_of_kernel(const char *directory)
 	return complete(image, try_path(image, NULL, format("%s/kcore", directory)));
 }
 
+/* Return the kernel with those symbols, before image_of_kernel() does. It has no segments yet. */
+struct image *image_make_kernel(const char *kallsyms)
+{
+	struct image *image = image_named("kernel", "");
+
+	image->is_kernel = true;
+	image->kallsyms = kallsyms;
+	return complete(image, NULL);
+}
+
 /* Return what a mapping of @size bytes from @offset to @start adds to the image's addresses. */
 uint64_t image_bias(const struct image *image, uint64_t start, uint64_t size, uint64_t offset)
 {

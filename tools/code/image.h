@@ -168,6 +168,7 @@ extern struct image *images;
 struct image *image_find(const struct search *search, const char *path, const uint8_t *id,
 			 size_t id_size);
 struct image *image_of_kernel(const char *directory);
+struct image *image_make_kernel(const char *kallsyms);
 struct image *image_missing(const char *name, const char *flaw);
 uint64_t image_bias(const struct image *image, uint64_t start, uint64_t size, uint64_t offset);
 const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *size);

@@ -65,8 +65,8 @@ void follower_switch(struct follower *follower, uint32_t tid)
 	bool is_idle = follower->context & CONTEXT_LEVEL && tracer &&
 		       tracer_context(tracer) != CONTEXT_NONE;
 
-	if (!tid && !is_idle)
-		tid = id->tid;
+	if (!tid)
+		tid = is_idle ? TID_OF_CPU(tracer->cpu) : id->tid;
 	if (follower->task && follower->task->tid == tid)
 		return;
 	follower_leave(follower);

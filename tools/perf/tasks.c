@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making processes and threads of the kernel's records, which come from each CPU in turn. */
 #include <search.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 #include "perf/tasks.h"
@@ -81,6 +82,8 @@ static struct task *add_task(struct tasks *tasks, struct process *process, uint3
 	struct task *task = allocate(1, sizeof(*task)), **slot;
 
 	*task = (struct task){ .tid = tid, .process = process, .born = born, .exited = NEVER };
+	if (tid - TID_OF_CPU(0) < TID_OF_CPU(0))
+		snprintf(task->name, NAME_SIZE, "CPU%u", tid - TID_OF_CPU(0));
 	slot = tsearch(task, &tasks->by_tid, compare_tids);
 	if (*slot != task)
 		task->earlier = *slot;

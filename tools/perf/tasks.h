@@ -9,6 +9,9 @@
 #define NEVER		UINT64_MAX
 #define NAME_SIZE	16
 
+/* Stands for the idle task of a CPU, since all of those have the ID 0. No real ID is this high. */
+#define TID_OF_CPU(cpu)	((1U << 22) + (cpu))
+
 struct image;
 struct process;
 

@@ -22,7 +22,7 @@ need_tool_root() {
 
 # Print the tool's source files, relative to the checkout.
 tool_sources() {
-	(cd "$top" && printf '%s\n' tools/{Makefile,*.[ch],*/*.[ch],cs-etm.1,cs-etm.bash})
+	(cd "$top" && printf '%s\n' tools/{Makefile,*.[ch],*/*.[ch],cs-etm.1,cs-etm.bash,*.service} recorder/uapi.h)
 }
 
 find_old_libraries() {
