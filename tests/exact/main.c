@@ -32,7 +32,8 @@ static const char usage[] =
 	"                      pieces: thread, instructions before, and instructions\n"
 	"  --raw TRACERS       PERF_DATA is from /dev/SINK. TRACERS has, for each source, its\n"
 	"                      cpu, trctraceid, trcconfig and trcidr0, 1, 2 and 8; or the word\n"
-	"                      etm3, and its cpu, trace ID, etmcr, etmidr and etmccer\n"
+	"                      etm3, and its cpu, trace ID, etmcr, etmidr and etmccer.\n"
+	"                      It has to hold the levels that RECORD has\n"
 	"  --damage OFFSET     first flip two bits in this byte of the tracers' output\n"
 	"\n"
 	"The exit status is 0 if they agree, 1 if they do not, and 2 for bad input.\n";

@@ -31,7 +31,6 @@ void read_raw(const char *path, const char *tracers, struct recording *recording
 		bad_input("%s does not describe tracers: see exact --help", tracers);
 	fclose(file);
 
-	recording->levels = RECORD_USER | RECORD_KERNEL;
 	recording->cpu_wide = true;
 	*APPEND(recording->records) =
 		(struct aux_record){ .tid = ANY, .cpu = recording->tracers.at->cpu };

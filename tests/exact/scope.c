@@ -234,6 +234,8 @@ void choose_scope(struct comparison *comparison)
 	const struct recording *recording = &comparison->recording;
 	size_t n = 0;
 
+	if (comparison->options.raw_tracers)
+		comparison->recording.levels = comparison->execution.levels;
 	if (recording->levels & ~comparison->execution.levels)
 		bad_input("the trace covers %s code, which the record of execution does not",
 			  comparison->execution.levels & RECORD_USER ? "kernel" : "user");

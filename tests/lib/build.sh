@@ -130,3 +130,25 @@ need_other_pmu() {
 	other_pmu=$(cached other-pmu "the tests' second PMU" "$kernel $(digest tests/other-pmu)" \
 		make_sample tests/other-pmu W=1 KCFLAGS=-Werror)/other_pmu.ko
 }
+
+make_crasher() {
+	cp "$top/vboard/plugin/record.h" .
+	: >stdint.h
+	make_sample tests/crasher W=1 "KCFLAGS=-Werror -I$PWD"
+}
+
+need_crasher() {
+	need_kernel
+	crasher=$(cached crasher "the module that crashes" "$kernel $(digest tests/crasher vboard/plugin/record.h)" \
+		make_crasher)/crasher.ko
+}
+
+make_taken() {
+	gcc -O2 -g "${strict[@]}" -o taken "$top"/tests/{crash/taken.c,exact/{execution,util}.c}
+}
+
+need_taken() {
+	need_tools
+	taken=$(cached taken "the list of the kernel's branches" \
+		"$tools $(digest tests/{crash/taken.c,exact} vboard/plugin/record.h)" make_taken)/taken
+}

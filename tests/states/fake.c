@@ -312,3 +312,14 @@ struct cs_path *fake_source_init(struct fake_source *fake, unsigned int cpu, str
 	};
 	return path;
 }
+
+/* No client here has CS_MODE_CIRCULAR. */
+int cs_circular_begin(struct cs_sink_client *client)
+{
+	abort();
+}
+
+int cs_circular_end(struct cs_sink_client *client)
+{
+	abort();
+}

@@ -30,6 +30,7 @@
 #define SZ_2M			0x200000
 
 #define __iomem
+#define __percpu
 #define __counted_by(member)
 #define __printf(...)
 #define IS_ENABLED(option)	1

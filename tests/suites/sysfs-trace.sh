@@ -1,39 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Tracing without perf, on Juno r1. The shell keeps to CPU 0, which is not traced.
+# Tracing without perf, on Juno r1.
 
-# put VALUE FILE...: write it to each file of the devices.
-put() {
-	local file
-
-	for file in "${@:2}"; do
-		echo "$1" >"$devices/$file"
-	done
-}
-
-# turn_on SINK CPU...: also describes the tracers for exact, as a user would for a decoder.
-turn_on() {
-	local cpu file
-
-	taskset -pc 0 $BASHPID >/dev/null
-	trap turn_off EXIT
-	put 1 "$1/enable_sink"
-	for cpu in "${@:2}"; do
-		put 1 "etm$cpu/enable_source"
-		for file in cpu mgmt/trc{traceid,config} trcidr/trcidr{0,1,2,8}; do
-			echo "$(<"$devices/etm$cpu/$file")"
-		done
-	done >"$spool/tracers.data"
-}
-
-turn_off() {
-	put 0 etm{0..5}/enable_source tmc_et{r0,f0}/enable_sink
-}
-
-# take SINK: add what it has to raw.data.
-take() {
-	dd "if=/dev/$1" bs=65000 status=none >>"$spool/raw.data"
-}
+. "${BASH_SOURCE[0]%/*}/../lib/sysfs.sh"
 
 # sysfs_session SINK CPUS COMMAND...: the whole job, as the manuals give it.
 sysfs_session() {
@@ -135,12 +104,6 @@ host_across_hotplug() {
 	holds 'instructions_decoded - instructions_kernel > 50000'
 }
 
-# put_is_refused VALUE FILE ERROR MESSAGE
-put_is_refused() {
-	refuses 1 "$3" put "$1" "$2"
-	contains "$(messages)" "$4"
-}
-
 tags_bad_writes=(coverage)
 guest_bad_writes() {
 	local size
@@ -182,13 +145,47 @@ guest_read_once() {
 	refuses 1 Invalid take tmc_etr0
 }
 
+# Scripts poll these to see trace arrive. The model would object to a read of the registers.
+variants_pointer_moves=(tmc_etr0 tmc_etf0)
+tags_pointer_moves=(coverage)
+guest_pointer_moves() {
+	local before
+
+	turn_on "$1" 1
+	before=$(<"$devices/$1/mgmt/rwp")
+	taskset -c 1 loop 5000
+	holds "$(<"$devices/$1/mgmt/rwp") > before + 2000"
+}
+
+free_mib() {
+	awk '$1 == "MemFree:" { print int($2 / 1024) }' /proc/meminfo
+}
+
+guest_a_capture_takes_its_size_once() {
+	local before=$(($(free_mib)))
+
+	put 0x10000000 tmc_etr0/buffer_size
+	turn_on tmc_etr0 {0..5}
+	note "256 MiB for six sources take $((before - $(free_mib))) MiB"
+	holds "before - $(free_mib) < 256 + 20"
+	turn_off
+
+	# The first capture lies unread.
+	put 0x40000000 tmc_etr0/buffer_size
+	turn_on tmc_etr0 1
+	turn_off
+	turn_on tmc_etr0 1 2
+	holds "before - $(free_mib) < 1024 + 20"
+	turn_off
+	reload
+}
+
 tags_one_user_for_a_tracer=(coverage compat)
 guest_one_user_for_a_tracer() {
 	turn_on tmc_etr0 1
 	contains "$(<"$devices/etm1/live_path")" 'etm1 funnel' ' tmc_etf0 funnel' ' replicator0 tmc_etr0'
 	same "$(<"$devices/etm2/live_path")" ''
-	refuses 1 busy cat "$devices"/tmc_et{r0,f0}/mgmt/*
-	same "$(messages | grep -c 'is running, and then its r[rw]p may not')" 4
+	cat "$devices"/tmc_et{r0,f0}/mgmt/* >/dev/null
 	is_refused EBUSY 'etm1 was enabled through sysfs' pid=-1 cpu=1
 	same "$(events open pid=-1 cpu=2)" ok
 	put 1 tmc_etf0/enable_sink

@@ -30,7 +30,7 @@ guest_registers() {
 	same "$(cat etm1/{default_sink,mgmt/trc{traceid,devtype,pidr0,pdcr}} | xargs)" 'tmc_etr0 0x12 0x13 0x5e 0x0'
 	same "$(cat tmc_etf0/{connections/nr_links,mgmt/{rsz,ctl}} replicator0/connections/nr_links | xargs)" '2 0x4000 0x0 3'
 	events hold count=1 -- cat ./*/mgmt/* funnel*/funnel_ctrl >"$spool/values"
-	same "$(grep -cx '0x[0-9a-f]*' "$spool/values")" $((6 * 14 + 2 * 12 + 14 + 2 + 5))
+	same "$(grep -cx '0x[0-9a-f]*' "$spool/values")" $((6 * 14 + 2 * 12 + 14 + 2 + 5 + 7 * 11))
 }
 
 # A sink's device node is made with its enable_sink, and the PMU's change comes with its cpuN.

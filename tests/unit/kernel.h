@@ -13,7 +13,7 @@
 typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
-typedef uint64_t u64;
+typedef uint64_t u64, phys_addr_t;
 
 #define PAGE_SIZE		(1UL << PAGE_SHIFT)
 #define U32_MAX			UINT32_MAX

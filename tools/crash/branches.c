@@ -100,6 +100,7 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 	uint32_t cause = cpu->tracer.cpu == crash->end.cpu ? crash->end.cause : 0;
 	bool is_traced = cpu->state == CS_CRASH_TRACED || cpu->state == CS_CRASH_SHARED;
 	bool is_idle = cpu->state == CS_CRASH_IDLE;
+	size_t returns = 0;
 
 	if (cpu->is_unsealed || !(is_idle || (is_traced && (cpu->is_interrupted ||
 	    cause == CS_CRASH_PANIC || cause == CS_CRASH_OOPS))))
@@ -108,11 +109,21 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 		const struct event *event = &events.at[n];
 
 		if (is_idle ? enters(event, "cpu_pm_enter") :
-		    cause == CS_CRASH_PANIC ? enters(event, "panic") :
-		    cause == CS_CRASH_OOPS && event->kind == EVENT_EXCEPTION &&
-		    !is_interrupt(event) && event->type != EXCEPTION_CALL)
+			      cause == CS_CRASH_PANIC && enters(event, "panic"))
 			return n + 1;
-		if (!is_idle && cpu->is_interrupted && is_interrupt(event))
+		if (event->kind == EVENT_BRANCH && event->from->kind == BLOCK_ERET) {
+			if (!event->to)
+				return events.count;
+			returns += event->count;
+		}
+		if (is_idle || event->kind != EVENT_EXCEPTION || event->type == EXCEPTION_CALL)
+			continue;
+		/* An exception that has returned was handled, and is not the one. */
+		if (returns)
+			returns--;
+		else if (cause == CS_CRASH_OOPS && !is_interrupt(event))
+			return n + 1;
+		else if (cpu->is_interrupted && is_interrupt(event))
 			return n;
 	}
 	return SIZE_MAX;

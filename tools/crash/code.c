@@ -107,8 +107,8 @@ struct image *crash_read_code(struct crash *crash)
 	add_segments(image, &pages);
 	free(pages.code.at);
 	if (pages.nr_damaged)
-		tell("%zu pages of the kernel's code or symbols are damaged, or from another run, and "
-		     "are left out", pages.nr_damaged);
+		tell("pages of the kernel's code or symbols are damaged, or from another run, and are "
+		     "left out: %zu in all", pages.nr_damaged);
 	if (unsaved)
 		tell("the region had no room for %u pages of code that came or changed after the start: "
 		     "make it larger", unsaved);

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Crashes the kernel in the way that is written to its parameter "crash". At any panic it also
+ * finishes QEMU's record of execution, if it has been given that record's token.
+ */
+#include <linux/io.h>
+#include <linux/kprobes.h>
+#include <linux/kthread.h>
+#include <linux/module.h>
+#include <linux/panic_notifier.h>
+#include <linux/random.h>
+#include <uapi/linux/psci.h>
+
+#include "record.h"
+
+#define TURNS	20000
+
+static struct record_request request = { .magic = RECORD_MAGIC };
+module_param_named(token, request.token, ullong, 0600);
+
+static int doomed_cpu;
+module_param_named(cpu, doomed_cpu, int, 0600);
+
+static void (*crasher_nowhere)(void);
+
+static void crasher_end_record(void)
+{
+	register const void *x0 asm("x0") = &request;
+
+	asm volatile("b 1f\n1: .inst %c1" : : "r"(x0), "i"(RECORD_CALL) : "memory");
+}
+
+static int crasher_see_panic(struct notifier_block *block, unsigned long action, void *data)
+{
+	crasher_end_record();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block panic_notifier = { .notifier_call = crasher_see_panic };
+
+static noinline u32 crasher_heads(u32 state)
+{
+	barrier();
+	return state * 1664525 + 1013904223;
+}
+
+static noinline u32 crasher_tails(u32 state)
+{
+	barrier();
+	return state * 22695477 + 1;
+}
+
+/* No stretch of these branches is like another, so a piece of trace has only one place. */
+static noinline void crasher_wander(u32 state)
+{
+	for (int n = 0; n < TURNS && !READ_ONCE(oops_in_progress); n++)
+		state = state & BIT(20) ? crasher_heads(state) : crasher_tails(state);
+}
+
+/* Another CPU wanders until the crash, so that its last turn in the record tells when that was. */
+static int crasher_keep_busy(void *unused)
+{
+	for (u32 seed = 1; !READ_ONCE(oops_in_progress); seed++) {
+		crasher_wander(seed);
+		cond_resched();
+	}
+	for (;;)
+		wfi();
+}
+
+static noinline void crasher_call_null(void)
+{
+	crasher_wander(0);
+	READ_ONCE(crasher_nowhere)();
+	barrier();
+}
+
+/* As when a watchdog bites, the kernel hears nothing of it. */
+static noinline void crasher_hang(void)
+{
+	register unsigned long x0 asm("x0");
+
+	local_irq_disable();
+	crasher_wander(0);
+	crasher_end_record();
+	x0 = PSCI_0_2_FN_SYSTEM_RESET;
+	asm volatile("hvc #0" : "+r"(x0));
+}
+
+/* To the recorder this is an oops. The kernel knows of none, so the tests' machine goes on. */
+static noinline void crasher_pretend(void)
+{
+	guard(irqsave)();
+	crasher_wander(0);
+	oops_in_progress++;
+	pr_info("a pretended oops\n");
+	oops_in_progress--;
+}
+
+static int crasher_scramble(phys_addr_t address, size_t size)
+{
+	void *memory = memremap(address, size, MEMREMAP_WB);
+
+	if (!memory)
+		return -ENOMEM;
+	get_random_bytes(memory, size);
+	memunmap(memory);
+	return 0;
+}
+
+static int crasher_hit(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (smp_processor_id() == doomed_cpu)
+		panic("in %s", probe->symbol_name);
+	return 0;
+}
+
+static int crasher_crash(const char *how, const struct kernel_param *param)
+{
+	static struct kprobe probe = { .pre_handler = crasher_hit };
+	unsigned long address, size;
+
+	if (sscanf(how, "scramble %lx %lx", &address, &size) == 2)
+		return crasher_scramble(address, size);
+	if (sysfs_streq(how, "pretend")) {
+		crasher_pretend();
+		return 0;
+	}
+	if (sysfs_streq(how, "later"))
+		return PTR_ERR_OR_ZERO(kthread_run_on_cpu(crasher_keep_busy, NULL, 0, "busy/%u"));
+	if (sysfs_streq(how, "null"))
+		crasher_call_null();
+	if (sysfs_streq(how, "hang"))
+		crasher_hang();
+	/* Anything else is the name of a function, in which "cpu" is to panic. */
+	probe.symbol_name = kstrndup(how, strcspn(how, "\n"), GFP_KERNEL);
+	return register_kprobe(&probe);
+}
+
+module_param_call(crash, crasher_crash, NULL, NULL, 0200);
+
+static int __init crasher_init(void)
+{
+	return atomic_notifier_chain_register(&panic_notifier_list, &panic_notifier);
+}
+module_init(crasher_init);
+
+/* It may be unloaded only after "pretend" and "scramble". */
+static void __exit crasher_exit(void)
+{
+	atomic_notifier_chain_unregister(&panic_notifier_list, &panic_notifier);
+}
+module_exit(crasher_exit);
+
+MODULE_DESCRIPTION("Crashes for the tests of the flight recorder");
+MODULE_LICENSE("GPL");
