@@ -62,8 +62,8 @@ static ssize_t cs_value_show(struct config_item *item, char *page)
 static ssize_t cs_value_store(struct config_item *item, const char *page, size_t count)
 {
 	int err = item == &groups[WINDOW].cg_item ?
-		  cs_strobe_set(&window, "the window", page, 1, U16_MAX) :
-		  cs_strobe_set(&period, "the period", page, 2, U16_MAX);
+		  cs_strobe_set(&window, "window", page, 1, U16_MAX) :
+		  cs_strobe_set(&period, "period", page, 2, U16_MAX);
 
 	return err ? err : count;
 }

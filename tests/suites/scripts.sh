@@ -153,7 +153,7 @@ tags_strobing_through_configfs=(quick)
 guest_strobing_through_configfs() {
 	same "$(cat $syscfg/features/strobing/params/{window,period}/value | xargs)" '0x1388 0x2710'
 	refuses 1 Invalid bash -c "echo 0 >$syscfg/features/strobing/params/window/value"
-	contains "$(messages)" 'the window takes a number from 1 to 65535'
+	contains "$(messages)" 'window takes a number from 1 to 65535'
 	echo 700 >$syscfg/features/strobing/params/window/value
 	echo 30 >$syscfg/features/strobing/params/period/value
 	trace -e cs_etm/autofdo/u --per-thread loop 50000

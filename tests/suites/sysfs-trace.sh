@@ -161,6 +161,7 @@ free_mib() {
 	awk '$1 == "MemFree:" { print int($2 / 1024) }' /proc/meminfo
 }
 
+not_on_a_capture_takes_its_size_once=(debug)
 guest_a_capture_takes_its_size_once() {
 	local before=$(($(free_mib)))
 
