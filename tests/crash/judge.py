@@ -3,8 +3,7 @@
 
 usage: judge.py SHOWN TAKEN SYMBOLS
 
-Each stretch between two pauses has to be in the record, whole and in order. The CPUs from 2 on have
-been idle since before the record began. For each other it prints:
+Each stretch between two pauses has to be in the record, whole and in order. For CPUs 0 and 1 it prints:
 
     cpuN.branches       how many branches it has compared
     cpuN.turns_missing  how many more turns the CPU took in crasher_wander()
@@ -16,7 +15,7 @@ The record does not say where a branch led if an exception came at once, so both
 import re
 import sys
 
-VECTORS_SIZE = 0x800
+VECTORS = range(0, 0x800, 0x80)
 BRANCH = re.compile(r"  (?:call|return|jump|eret) .* -> (.*?)(?:, (\d+) times)?  \(0x(\w+) -> 0x(\w+)\)$")
 EXCEPTION = re.compile(r"  (?:interrupt|fault) +at (.*)$")
 
@@ -28,7 +27,7 @@ def read_taken(path, symbols):
         for line in lines:
             cpu, source, target = (int(word, base) for word, base in zip(line.split(), (10, 16, 16), strict=True))
             own = taken.setdefault(cpu, [])
-            if not 0 <= target - symbols["vectors"] < VECTORS_SIZE:
+            if target - symbols["vectors"] not in VECTORS:
                 own.append((source, target))
             # A call of NULL is the only thing in that function that faults.
             is_null = 0 <= source - symbols["crasher_call_null"] < 0x40 and target - symbols["vectors"] == 0x200
@@ -43,8 +42,11 @@ def read_shown(path):
     with open(path) as lines:
         for line in lines:
             branch, exception = BRANCH.match(line), EXCEPTION.match(line)
-            if heading := re.match(r"CPU(\d+) .*oldest first", line):
+            if heading := re.match(r"CPU(\d+) .*ran these last, oldest first", line):
                 stretches = shown[int(heading[1])] = [[]]
+            elif line.startswith("CPU") or " -> crasher_park " in line:
+                # What follows is from before the record began, or may be from after its end.
+                stretches = [[]]
             elif branch and int(branch[4], 16) != int(branch[3], 16) + 4:
                 stretches[-1] += [(int(branch[3], 16), int(branch[4], 16))] * int(branch[2] or 1)
                 last_target = branch[1]
@@ -62,6 +64,9 @@ def find_end(cpu, stretches, taken):
     names = {branch: chr(0x10000 + n) for n, branch in enumerate(set(taken))}
     text = "".join(map(names.get, taken))
     words = ["".join(names.get(branch, "?") for branch in stretch) for stretch in stretches if stretch]
+    # The list may end just before an interrupt.
+    if words[-1] not in text:
+        words[-1] = words[-1][:-1]
     limit = text.rfind(words[-1])
     end = limit + len(words[-1])
     for word in reversed(words[:-1]):

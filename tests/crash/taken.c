@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Print each branch of the kernel's in QEMU's record that does not lead to the next address, as:
+ * Print each branch of CPUs 0 and 1 in QEMU's record that does not lead to the next address, as:
  * CPU, its address, and what ran next. Where an exception came at once, that is a vector.
  */
 #include "../exact/exact.h"
+
+#define JUDGED_CPUS	2
 
 static bool is_branch(uint32_t opcode)
 {
@@ -23,7 +25,7 @@ int main(int argc, char **argv)
 		struct walk walk = walk_slice(slice);
 		struct block *block;
 
-		while ((block = next_block(&execution, &walk))) {
+		while (slice->entry->cpu < JUDGED_CPUS && (block = next_block(&execution, &walk))) {
 			const struct record_block *run = block->entry;
 
 			if (*from && run->address != *from + 4)

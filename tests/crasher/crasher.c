@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Crashes the kernel in the way that is written to its parameter "crash". At any panic it also
+ * Crashes the kernel in the way that is written to its parameter "crash". In any crash it also
  * finishes QEMU's record of execution, if it has been given that record's token.
  */
 #include <linux/io.h>
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
-#include <linux/panic_notifier.h>
 #include <linux/random.h>
+#include <trace/events/printk.h>
 #include <uapi/linux/psci.h>
 
 #include "record.h"
@@ -22,6 +22,7 @@ static int doomed_cpu;
 module_param_named(cpu, doomed_cpu, int, 0600);
 
 static void (*crasher_nowhere)(void);
+static atomic_t crasher_parked;
 
 static void crasher_end_record(void)
 {
@@ -30,13 +31,12 @@ static void crasher_end_record(void)
 	asm volatile("b 1f\n1: .inst %c1" : : "r"(x0), "i"(RECORD_CALL) : "memory");
 }
 
-static int crasher_see_panic(struct notifier_block *block, unsigned long action, void *data)
+/* The recorder's probe has come first, and has stopped the sinks. */
+static void crasher_see_line(void *unused, const char *text, size_t length)
 {
-	crasher_end_record();
-	return NOTIFY_DONE;
+	if (oops_in_progress)
+		crasher_end_record();
 }
-
-static struct notifier_block panic_notifier = { .notifier_call = crasher_see_panic };
 
 static noinline u32 crasher_heads(u32 state)
 {
@@ -50,22 +50,40 @@ static noinline u32 crasher_tails(u32 state)
 	return state * 22695477 + 1;
 }
 
+static __always_inline bool crasher_is_over(void)
+{
+	return READ_ONCE(oops_in_progress) || atomic_read(&crasher_parked);
+}
+
+/* As when a watchdog bites, the kernel hears nothing of the reset. The second CPU to come makes it. */
+static noinline void crasher_park(void)
+{
+	local_irq_disable();
+	if (atomic_inc_return(&crasher_parked) == 2) {
+		crasher_end_record();
+		asm volatile("mov x0, %0\nsmc #0" : : "r"((u64)PSCI_0_2_FN_SYSTEM_RESET) : "x0");
+	}
+	for (;;)
+		wfe();
+}
+
 /* No stretch of these branches is like another, so a piece of trace has only one place. */
 static noinline void crasher_wander(u32 state)
 {
-	for (int n = 0; n < TURNS && !READ_ONCE(oops_in_progress); n++)
+	for (int n = 0; n < TURNS && !crasher_is_over(); n++)
 		state = state & BIT(20) ? crasher_heads(state) : crasher_tails(state);
 }
 
 /* Another CPU wanders until the crash, so that its last turn in the record tells when that was. */
 static int crasher_keep_busy(void *unused)
 {
-	for (u32 seed = 1; !READ_ONCE(oops_in_progress); seed++) {
+	for (u32 seed = 1; !crasher_is_over(); seed++) {
 		crasher_wander(seed);
 		cond_resched();
 	}
-	for (;;)
-		wfi();
+	if (atomic_read(&crasher_parked))
+		crasher_park();
+	return 0;
 }
 
 static noinline void crasher_call_null(void)
@@ -73,18 +91,6 @@ static noinline void crasher_call_null(void)
 	crasher_wander(0);
 	READ_ONCE(crasher_nowhere)();
 	barrier();
-}
-
-/* As when a watchdog bites, the kernel hears nothing of it. */
-static noinline void crasher_hang(void)
-{
-	register unsigned long x0 asm("x0");
-
-	local_irq_disable();
-	crasher_wander(0);
-	crasher_end_record();
-	x0 = PSCI_0_2_FN_SYSTEM_RESET;
-	asm volatile("hvc #0" : "+r"(x0));
 }
 
 /* To the recorder this is an oops. The kernel knows of none, so the tests' machine goes on. */
@@ -130,8 +136,10 @@ static int crasher_crash(const char *how, const struct kernel_param *param)
 		return PTR_ERR_OR_ZERO(kthread_run_on_cpu(crasher_keep_busy, NULL, 0, "busy/%u"));
 	if (sysfs_streq(how, "null"))
 		crasher_call_null();
-	if (sysfs_streq(how, "hang"))
-		crasher_hang();
+	if (sysfs_streq(how, "hang")) {
+		crasher_wander(0);
+		crasher_park();
+	}
 	/* Anything else is the name of a function, in which "cpu" is to panic. */
 	probe.symbol_name = kstrndup(how, strcspn(how, "\n"), GFP_KERNEL);
 	return register_kprobe(&probe);
@@ -141,14 +149,15 @@ module_param_call(crash, crasher_crash, NULL, NULL, 0200);
 
 static int __init crasher_init(void)
 {
-	return atomic_notifier_chain_register(&panic_notifier_list, &panic_notifier);
+	return register_trace_console(crasher_see_line, NULL);
 }
 module_init(crasher_init);
 
 /* It may be unloaded only after "pretend" and "scramble". */
 static void __exit crasher_exit(void)
 {
-	atomic_notifier_chain_unregister(&panic_notifier_list, &panic_notifier);
+	unregister_trace_console(crasher_see_line, NULL);
+	tracepoint_synchronize_unregister();
 }
 module_exit(crasher_exit);
 

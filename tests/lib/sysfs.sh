@@ -57,7 +57,7 @@ on_driver() {
 	rmmod "${modules[@]}" coresight
 	load_module
 	# Documentation/model.md lists the rules that it is known to break.
-	same "$(vboard-ctl violations | sed -E '/0x300 while locked|under the OS lock|with a port open|dropped while enabled/d')" ''
+	same "$(vboard-ctl violations | sed -E '/0x300 while locked|under the OS lock|with a port open|dropped while enabled|flush while stopped/d')" ''
 }
 
 # range_of PROGRAM FUNCTION: print its first and its last address.

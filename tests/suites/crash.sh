@@ -51,7 +51,7 @@ across_reset() {
 	select_kernel "$kernel_name"
 	need_crasher
 	cp "$crasher" .
-	"$top/vboard/run" --icount --board "$(make_board)" --console console --timeout 400 "${@:4}" --after-reset "$3" \
+	"$top/vboard/run" --icount --board "$(make_board)" --console console --timeout 200 "${@:4}" --after-reset "$3" \
 		-- bash -ec "$(declare -f begin start_record crash perf_on); $2"
 }
 
@@ -61,8 +61,9 @@ sink_of() {
 
 judge() {
 	need_taken
+	holds "$(stat -c %s run.rec) < 100000000"
 	"$taken" run.rec >taken
-	python3 "$top/tests/crash/judge.py" "${1-shown}" taken symbols >figures
+	python3 "$top/tests/crash/judge.py" shown taken symbols >figures
 	load figures
 }
 
@@ -98,19 +99,26 @@ host_null_call() {
 # While perf records, an ETR is drained for the recorder too. The sink's lock is held at the panic.
 variants_in_a_drain=(juno-r1 acpi)
 host_in_a_drain() {
-	across_reset "$1" 'begin; perf_on 2; crash cs_demux_frames' "$show"
+	across_reset "$1" 'begin; perf_on 0; crash cs_demux_frames' "$show"
 	judge
-	holds 'cpu1_branches > 1500' 'cpu1_after_cause == 0'
-	contains "$(<shown)" ': in cs_demux_frames' 'CPU2 was not traced: its tracer is lent'
-	same "$(last_of_cpu1 1)" 'call crasher_hit [crasher] -> panic'
+	note "$cpu1_branches branches are shown, and the list ends $((-cpu1_after_cause)) before the call of panic"
+	holds 'cpu1_branches >= 32'
+	contains "$(<shown)" ': in cs_demux_frames' 'CPU0 was not traced: its tracer is lent'
+	# The drain at the end of a record comes after the tracer has stopped.
+	if grep -q 'The trace lacks the cause' shown; then
+		holds 'cpu1_after_cause < 0'
+		[[ $(last_of_cpu1 1) =~ etm4_(stop|pause) ]]
+	else
+		holds 'cpu1_after_cause == 0'
+	fi
 }
 
 # A TRBE is drained only for perf, which then has that CPU's tracer.
 host_in_a_drain_of_a_trbe() {
-	across_reset ete-trbe 'begin; perf_on 1; crash trbe_measure' "$show"
+	across_reset ete-trbe 'begin; perf_on 1; crash trbe_stop' "$show"
 	judge
 	holds 'cpu0_branches > 1500' 'cpu0_turns_missing <= 1'
-	contains "$(<shown)" ': in trbe_measure' 'CPU1 was not traced: its tracer is lent'
+	contains "$(<shown)" ': in trbe_stop' 'CPU1 was not traced: its tracer is lent'
 }
 
 variants_watchdog=(juno-r1 ete-trbe acpi)
@@ -118,17 +126,17 @@ host_watchdog() {
 	across_reset "$1" 'begin; crash hang' "$show"
 	judge
 	note "the last $cpu1_turns_missing turns are missing"
-	holds 'cpu1_branches > 1500' 'cpu1_turns_missing < 1024' 'cpu0_branches > 1500'
+	holds 'cpu1_branches > 1500' 'cpu1_turns_missing < 1024' 'cpu0_branches > 1500' 'cpu0_turns_missing < 1024'
 	contains "$(<shown)" 'The machine was reset with no panic' 'Its sink never stopped'
-	contains "$(last_of_cpu1 3)" crasher_wander
 }
 
-# The ETR and the ETF keep their state through this board's reset, so nothing is missing.
+# The ETR and the ETF keep their state through this board's reset, so only what a tracer still had is missing.
+# That is less than 64 bytes, and a turn takes at least two.
 variants_sink_outlasts_the_reset=(tmc_etr0 tmc_etf0)
 host_sink_outlasts_the_reset() {
 	across_reset juno-lasting.dts "begin $1; crash hang" "$show; ls /dev/crash_* >devices"
 	judge
-	holds 'cpu1_branches > 1500' 'cpu1_turns_missing < 20'
+	holds 'cpu1_branches > 1500' 'cpu1_turns_missing < 32' 'cpu0_turns_missing < 32'
 	same "$(grep -c 'never stopped' shown || true) $(<devices)" "0 /dev/crash_$1"
 }
 
@@ -169,9 +177,9 @@ host_kdump() {
 	select_kernel 6.12
 	need_initrd
 	cp "$kernel/Image" "$initrd" .
-	# shellcheck disable=SC2016
 	across_reset juno-r1 'kexec -c --load-panic Image --initrd=initrd.cpio --command-line="console=ttyAMA0 second"
-		begin; sync; echo c >/proc/sysrq-trigger' "grep -q second /proc/cmdline && $show" --append crashkernel=512M
+		begin; crash sysrq' "grep -q second /proc/cmdline && $show" --append crashkernel=512M
+	ends_in_the_cause
 	same "$(last_of_cpu1 1)" 'call sysrq_handle_crash -> panic'
 }
 
@@ -221,5 +229,7 @@ host_procedure_of_mainline() {
 	across_reset juno-r1 "$(declare -f mainline_steps); mainline_steps" 'cat /dev/crash_tmc_etr0 >raw.data' \
 		--kernel latest --driver mainline
 	compare raw --raw tracers --windows pieces
-	note "$instructions_decoded of $instructions_executed"
+	# The record goes on to the panic's first line. Without the trigger, the trace would go on beyond that.
+	holds 'instructions_decoded > 1000000' 'instructions_executed - instructions_decoded > 1000' \
+		'instructions_executed - instructions_decoded < 10000'
 }

@@ -110,14 +110,15 @@ host_perf_works_beside_it() {
 
 oops_during_a_recording() {
 	start
+	taskset -pc 0 $BASHPID >/dev/null
 	open_gate
 	record perf -e cs_etm//u -C 2 "${gated[@]}" taskset -c 2 loop 5000 &
 	await 1
 	pretend
-	shows_the_oops
 	release 1
 	wait $!
 	hand_over
+	shows_the_oops
 }
 
 # An oops stops even a sink that is shared. The recording goes on once the kernel has survived.

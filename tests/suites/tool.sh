@@ -239,7 +239,7 @@ guest_topology() {
 }
 
 host_topology() {
-	diff -u - tree <<-'EOF'
+	diff -u - <(sed '/^Cross triggers:/,/^$/d' tree) <<-'EOF'
 		Virtual Juno r1, with the cs_etm driver
 
 		tmc_etr0                      etr@20070000         1 MiB for sysfs
@@ -264,6 +264,11 @@ host_topology() {
 		tmc_etr0 is the default sink of CPUs 0-5.
 		No path is live.
 	EOF
+	same "$(grep -cE '^  cti_(cpu[0-5]|sys0)  ' tree)" 28
+	contains "$(<tree)" 'cti_cpu1  inputs from etm1: 4 etm_extout, 5 etm_extout,' \
+		'cti_sys0  outputs to tmc_etf0: 6 snk_trigin, 7 snk_flushin'
+	same "$(query json '[list(t.values()) for t in d["triggers"] if t["type"] == "snk_flushin"]')" \
+		"[['cti_sys0', 'out', 0, 'snk_flushin', 'tmc_etr0'], ['cti_sys0', 'out', 7, 'snk_flushin', 'tmc_etf0']]"
 	same "$(query json 'd["format_version"], d["board"], d["driver"], len(c), len(d["connections"])')" \
 		'1 Virtual Juno r1 cs_etm 17 16'
 	same "$(query json '*c["etm3"].values(), *c["tmc_etf0"].values()')" \

@@ -14,6 +14,10 @@
 /* More is decoded only if this much lacks the cause, or has too few branches. */
 #define FIRST_TAIL	(16 << 10)
 
+/* The cause may lie further back, or the CPU has been in user space since any that could. */
+#define NOT_SEEN	SIZE_MAX
+#define NOT_TRACED	(SIZE_MAX - 1)
+
 enum event_kind { EVENT_BRANCH, EVENT_EXCEPTION, EVENT_TASK, EVENT_PAUSE, EVENT_GAP };
 
 /**
@@ -94,7 +98,7 @@ static bool is_interrupt(const struct event *event)
 	return event->kind == EVENT_EXCEPTION && event->type >= EXCEPTION_IRQ;
 }
 
-/* Return how many events are from before the handling, or SIZE_MAX if that has not been seen. */
+/* Return how many events are from before the handling, or else NOT_SEEN or NOT_TRACED. */
 static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 {
 	uint32_t cause = cpu->tracer.cpu == crash->end.cpu ? crash->end.cause : 0;
@@ -113,7 +117,7 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 			return n + 1;
 		if (event->kind == EVENT_BRANCH && event->from->kind == BLOCK_ERET) {
 			if (!event->to)
-				return events.count;
+				return cpu->is_interrupted ? n + 1 : NOT_TRACED;
 			returns += event->count;
 		}
 		if (is_idle || event->kind != EVENT_EXCEPTION || event->type == EXCEPTION_CALL)
@@ -126,7 +130,7 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 		else if (cpu->is_interrupted && is_interrupt(event))
 			return n;
 	}
-	return SIZE_MAX;
+	return NOT_SEEN;
 }
 
 static size_t decode_tail(struct decoding *decoding, const struct crash *crash,
@@ -204,12 +208,13 @@ bool print_last_branches(const struct crash *crash, const struct crash_cpu *cpu,
 	struct decoding decoding;
 	size_t tail = FIRST_TAIL, end = decode_tail(&decoding, crash, cpu, tail);
 
-	while ((end == SIZE_MAX || end < showing->branches) && tail < cpu->stream.size) {
+	while ((end == NOT_SEEN || MIN(end, events.count) < showing->branches) &&
+	       tail < cpu->stream.size) {
 		tail *= 8;
 		end = decode_tail(&decoding, crash, cpu, tail);
 	}
-	if (end == SIZE_MAX && cpu->tracer.cpu == crash->end.cpu && cpu->state != CS_CRASH_IDLE)
-		puts("  The trace does not reach back to the cause, so these are its very last.");
+	if (end >= NOT_TRACED && cpu->tracer.cpu == crash->end.cpu && cpu->state != CS_CRASH_IDLE)
+		puts("  The trace lacks the cause, so these are its very last.");
 	end = MIN(end, events.count);
 	for (size_t n = end - MIN(end, showing->branches); n < end; n++)
 		print_event(crash, &decoding, &events.at[n], showing->has_addresses);
