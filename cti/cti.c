@@ -12,12 +12,13 @@
 /* The CTI that shares this CPU's power, while it is held. */
 static DEFINE_PER_CPU(struct cti *, cpu_ctis);
 
+/* With interrupts off. */
 static void cti_program(struct cti *cti)
 {
 	const struct cti_settings *settings = &cti->settings;
-	const struct cs_device *csdev = &cti->csdev;
+	struct cs_device *csdev = &cti->csdev;
 
-	lockdep_assert_held(&csdev->lock);
+	raw_spin_lock(&csdev->lock);
 	cs_writel(csdev, CTIAPPCLEAR, ~settings->appset & cti_all_channels(cti));
 	for (unsigned int n = 0; n < cti->nr_triggers; n++) {
 		cs_writel(csdev, CTIINEN(n), settings->map[CTI_IN][n]);
@@ -29,6 +30,7 @@ static void cti_program(struct cti *cti)
 	cs_writel(csdev, CTIAPPSET, settings->appset);
 	cs_writel(csdev, CTICONTROL, 1);
 	cs_read_back(csdev, CTICONTROL);
+	raw_spin_unlock(&csdev->lock);
 }
 
 /* Not every debugger sets a claim tag. */
@@ -43,7 +45,6 @@ static const struct cs_fault *cti_claim(struct cs_device *csdev)
 
 	if (fault)
 		return fault;
-	guard(raw_spinlock)(&csdev->lock);
 	cs_writel(csdev, CTICONTROL, 0);
 	cti_program(to_cti(csdev));
 	return NULL;
@@ -87,8 +88,7 @@ static void cti_restore(void *data)
 	const struct cs_fault *fault = NULL;
 
 	if (cti_is_claimed(&cti->csdev))
-		scoped_guard(raw_spinlock, &cti->csdev.lock)
-			cti_program(cti);
+		cti_program(cti);
 	else
 		fault = cti_claim(&cti->csdev);
 	if (fault)
@@ -180,8 +180,9 @@ static int cti_set_held(struct cti *cti, bool held)
 
 static void cti_set_settings(struct cti *cti, const struct cti_settings *settings)
 {
-	guard(raw_spinlock_irq)(&cti->csdev.lock);
+	raw_spin_lock_irq(&cti->csdev.lock);
 	cti->settings = *settings;
+	raw_spin_unlock_irq(&cti->csdev.lock);
 }
 
 static int cti_check_outputs(const struct cti *cti, const struct cti_settings *settings)
@@ -258,7 +259,8 @@ static int cti_count_session(const struct cs_device *target, int delta)
 		struct cti *cti = cti_from(csdev);
 
 		/* A CTI that has come since the session began was not counted. */
-		if (!cti || !cs_device_is_associated(csdev, target) || (delta < 0 && !cti->sessions))
+		if (!cti || !cs_device_is_associated(csdev,
+						     target) || (delta < 0 && !cti->sessions))
 			continue;
 		cti->sessions += delta;
 		err = delta > 0 || cti->held ? cti_change(cti, &cti->settings) : 0;

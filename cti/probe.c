@@ -66,7 +66,8 @@ static struct cti_connection *cti_connection_of(struct device_attribute *attr)
 
 static const struct cti_signals *cti_signals_of(struct device_attribute *attr)
 {
-	return &cti_connection_of(attr)->signals[strstarts(attr->attr.name, "out") ? CTI_OUT : CTI_IN];
+	return &cti_connection_of(attr)->signals[strstarts(attr->attr.name,
+							   "out") ? CTI_OUT : CTI_IN];
 }
 
 static ssize_t name_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -191,7 +192,8 @@ static int cti_connect_child(struct cti *cti, const struct fwnode_handle *child,
 	memset(signals, 0, CTI_NR_DIRECTIONS * sizeof(*signals));
 	signals[CTI_IN].count = cti_read_list(child, "arm,trig-in-sigs", signals[CTI_IN].numbers);
 	cti_read_list(child, "arm,trig-in-types", signals[CTI_IN].types);
-	signals[CTI_OUT].count = cti_read_list(child, "arm,trig-out-sigs", signals[CTI_OUT].numbers);
+	signals[CTI_OUT].count = cti_read_list(child, "arm,trig-out-sigs",
+					       signals[CTI_OUT].numbers);
 	cti_read_list(child, "arm,trig-out-types", signals[CTI_OUT].types);
 	return cti_connect(cti, signals, child);
 }

@@ -61,7 +61,8 @@ static bool cs_code_spill(const struct cs_crash_spill *page)
 {
 	u32 count = cs_region.header.nr_slots;
 
-	if (!spills || nr_spills == max_spills || bitmap_weight(taken_slots, count) < count / 8 * 7 ||
+	if (!spills || nr_spills == max_spills || bitmap_weight(taken_slots,
+								count) < count / 8 * 7 ||
 	    copy_to_user(spills + nr_spills, page, sizeof(*page)))
 		return false;
 	nr_spills++;
@@ -100,7 +101,8 @@ static void cs_code_refresh(struct cs_range *range, struct cs_crash_spill *page)
 		}
 		page->slot.content = CS_CRASH_CODE;
 		page->slot.address = range->start + n * CS_CRASH_PAGE;
-		if (!copy_from_kernel_nofault(page->page, (void *)page->slot.address, CS_CRASH_PAGE))
+		if (!copy_from_kernel_nofault(page->page, (void *)page->slot.address,
+					      CS_CRASH_PAGE))
 			cs_code_save_page(page, &range->pages[n]);
 	}
 }
@@ -178,7 +180,8 @@ static int cs_code_add_module_symbols(const struct module *mod, bool is_init)
 
 		if (address - start >= cs_module_text_size(mod, is_init) || strchr("$.", *name))
 			continue;
-		length += scnprintf(task_page.page + length, longest, "%lx %c %.160s\t[%s]\n", address,
+		length += scnprintf(task_page.page + length, longest, "%lx %c %.160s\t[%s]\n",
+				    address,
 				    symbols->typetab[i], name, mod->name);
 		if (length > CS_CRASH_PAGE - longest) {
 			err = cs_code_add_symbols(mod, is_init, length);
@@ -233,18 +236,21 @@ static struct notifier_block module_notifier = {
 static const struct module *cs_code_find_new_module(void)
 {
 	struct kset *modules = THIS_MODULE->mkobj.kobj.kset;
+	const struct module *mod, *found = NULL;
 	struct kobject *kobj;
 
 	/* A module that is live cannot go before the notifier has had the mutex. */
 	lockdep_assert_held(&code_mutex);
-	guard(spinlock)(&modules->list_lock);
+	spin_lock(&modules->list_lock);
 	list_for_each_entry(kobj, &modules->list, entry) {
-		const struct module *mod = container_of(kobj, struct module_kobject, kobj)->mod;
-
-		if (mod && READ_ONCE(mod->state) == MODULE_STATE_LIVE && !cs_code_has_module(mod))
-			return mod;
+		mod = container_of(kobj, struct module_kobject, kobj)->mod;
+		if (mod && READ_ONCE(mod->state) == MODULE_STATE_LIVE && !cs_code_has_module(mod)) {
+			found = mod;
+			break;
+		}
 	}
-	return NULL;
+	spin_unlock(&modules->list_lock);
+	return found;
 }
 
 static void cs_code_refresh_all(struct work_struct *work)

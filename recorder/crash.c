@@ -95,7 +95,8 @@ static void cs_crash(enum cs_crash_cause cause, const char *message, size_t leng
 	cs_region_write_end(cause, message, length);
 	for_each_cs_recorder_sink(sink)
 		if (cs_crash_is_frozen(sink) && !sink->err)
-			cs_region_seal(sink - cs_recorder.sinks, &sink->circular, sink->interrupted);
+			cs_region_seal(sink - cs_recorder.sinks, &sink->circular,
+				       sink->interrupted);
 	cs_code_refresh_in_crash();
 	irq_work_queue(&survival_work);
 }
@@ -127,7 +128,10 @@ static int cs_crash_panic(struct notifier_block *block, unsigned long action, vo
 
 static struct cs_probe line_probe = { "console", cs_crash_see_line };
 static struct notifier_block die_notifier = { .notifier_call = cs_crash_die, .priority = INT_MAX };
-static struct notifier_block panic_notifier = { .notifier_call = cs_crash_panic, .priority = INT_MAX };
+static struct notifier_block panic_notifier = {
+	.notifier_call = cs_crash_panic,
+	.priority = INT_MAX,
+};
 
 /*
  * End the run at the next crash, and if the kernel survives, queue @afterwards. Says why if that

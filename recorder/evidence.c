@@ -64,7 +64,8 @@ static int cs_crash_open(struct inode *inode, struct file *file)
 	memcpy(copy->bytes, trace + seal.head, older);
 	memcpy(copy->bytes + older, trace, seal.head);
 	if (seal.wrapped)
-		memset32((u32 *)copy->bytes, FRAME_SYNC, min_t(size_t, copy->size, CS_FRAME_SIZE) / 4);
+		memset32((u32 *)copy->bytes, FRAME_SYNC,
+			 min_t(size_t, copy->size, CS_FRAME_SIZE) / 4);
 	file->private_data = copy;
 	return 0;
 }

@@ -122,7 +122,8 @@ int cs_recorder_plan(void)
 		sink->circular.mapping = sink->sink->circular_ops->map(sink->sink, &sink->circular);
 		if (!sink->circular.mapping)
 			return cs_refuse_for(&sink->sink->csdev, -ENOMEM, CS_NO_MEMORY,
-					     "%s cannot reach the region at %pa", sink->sink->csdev.name,
+					     "%s cannot reach the region at %pa",
+					     sink->sink->csdev.name,
 					     &cs_region.address);
 	}
 	return 0;

@@ -72,7 +72,8 @@ void cs_region_map(void)
 		region->memory = pfn_valid(PHYS_PFN(region->address)) ? cs_region_map_pages() :
 				 memremap(region->address, region->size, MEMREMAP_WC);
 	if (!region->memory) {
-		pr_warn("cannot map the flight recorder's region of %pa bytes at %pa\n", &size, &start);
+		pr_warn("cannot map the flight recorder's region of %pa bytes at %pa\n", &size,
+			&start);
 		*region = (struct cs_region){};
 		return;
 	}

@@ -20,7 +20,8 @@ static void cs_recorder_set_state(const struct cs_recorder_cpu *cpu, enum cs_cra
 		WRITE_ONCE(*cpu->state, state);
 }
 
-static struct cs_buffer *cs_recorder_output_begin(struct cs_cpu_trace *trace, struct cs_space *space)
+static struct cs_buffer *cs_recorder_output_begin(struct cs_cpu_trace *trace,
+						  struct cs_space *space)
 {
 	struct cs_recorder_cpu *cpu = container_of(trace, struct cs_recorder_cpu, trace);
 
@@ -72,7 +73,8 @@ static void cs_recorder_update(void *unused)
 		cs_recorder_set_state(cpu, cs_recorder_why_off(cpu));
 	} else if (cpu->mode != mode) {
 		cpu->mode = mode;
-		cpu->ring = (struct cs_ring){ &cpu->page, PAGE_SIZE, .mapping = &cpu->sink->circular };
+		cpu->ring = (struct cs_ring){ &cpu->page, PAGE_SIZE };
+		cpu->ring.mapping = &cpu->sink->circular;
 		cpu->ring.mode = mode == CS_RECORDER_SHARED ? CS_MODE_OVERWRITE : CS_MODE_CIRCULAR;
 		cs_cpu_trace_enable_path(trace, cs_session_path(cs_recorder.session, trace->cpu));
 		cs_cpu_trace_start(trace, &cpu->filters);
@@ -227,7 +229,10 @@ static int cs_recorder_review(struct notifier_block *block, unsigned long unused
 
 static struct notifier_block session_notifier = { .notifier_call = cs_recorder_review };
 /* The recorder stops its own tracers, before all paths are taken down. */
-static struct notifier_block system_notifier = { .notifier_call = cs_recorder_review, .priority = 1 };
+static struct notifier_block system_notifier = {
+	.notifier_call = cs_recorder_review,
+	.priority = 1,
+};
 
 /* Begin to trace, as planned. May sleep; takes cs_mutex. */
 void cs_recorder_run(void)
@@ -260,7 +265,8 @@ void cs_recorder_set_cpu_online(unsigned int cpu, bool online)
 	guard(mutex)(&cs_mutex);
 	__assign_bit(cpu, cpumask_bits(&present_cpus), online);
 	if (is_running && per_cpu_ptr(cs_recorder_cpus, cpu)->sink)
-		smp_call_function_single(cpu, cs_recorder_attend, online ? &cs_recorder : NULL, true);
+		smp_call_function_single(cpu, cs_recorder_attend, online ? &cs_recorder : NULL,
+					 true);
 }
 
 /* Called at load, with no lock. cs_cpu_pm_exit() undoes it. */

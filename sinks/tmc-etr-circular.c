@@ -70,7 +70,8 @@ static void etr_circular_read(const struct etr_buf *buf, unsigned long pos, size
 	for (size_t n; size; pos += n, to += n, size -= n) {
 		n = min_t(size_t, size, BIT(buf->chunk_shift) - etr_buf_offset(buf, pos));
 		etr_buf_sync(buf, pos, pos + n, true);
-		memcpy(to, page_address(etr_buf_chunk(buf, pos)->page) + etr_buf_offset(buf, pos), n);
+		memcpy(to, page_address(etr_buf_chunk(buf, pos)->page) + etr_buf_offset(buf, pos),
+		       n);
 		etr_buf_sync(buf, pos, pos + n, false);
 	}
 }

@@ -6,7 +6,7 @@
  *   Disabled --CTL=1--> Running --flush with StopOnFl--> Stopped --CTL=0--> Disabled
  *
  * A TMC is programmed only while Disabled, and discards its input unless Running. Each function
- * here needs the device's lock, or cs_path_lock for an ETF that is a link, or a sink that is frozen.
+ * here needs the device's lock, or cs_path_lock for an ETF that is a link, or a frozen sink.
  */
 #ifndef CS_SINKS_TMC_H
 #define CS_SINKS_TMC_H
@@ -72,9 +72,11 @@ static inline struct tmc *to_tmc(struct cs_sink *sink)
 	return container_of(sink, struct tmc, sink);
 }
 
-#define tmc_assert_locked(tmc) \
-	lockdep_assert((tmc)->sink.frozen || lockdep_is_held(&(tmc)->sink.csdev.lock) || \
-		       lockdep_is_held(&cs_path_lock))
+static inline void tmc_assert_locked(const struct tmc *tmc)
+{
+	lockdep_assert(tmc->sink.frozen || lockdep_is_held(&tmc->sink.csdev.lock) ||
+		       lockdep_is_held(&cs_path_lock));
+}
 
 /* tmc.c */
 extern const struct attribute_group tmc_mgmt_group;

@@ -103,7 +103,8 @@ static void etm4_save_resources(struct etm4 *etm, struct cs_resources *resources
 	for (unsigned int i = 0; i < resources->count; i++) {
 		unsigned int reg = resources->at[i].reg;
 
-		if (reg == TRCVICTLR || reg == TRCSEQSTR || (reg >= TRCCNTVR(0) && reg <= TRCCNTVR(3)))
+		if (reg == TRCVICTLR || reg == TRCSEQSTR ||
+		    (reg >= TRCCNTVR(0) && reg <= TRCCNTVR(3)))
 			resources->at[i].value = cs_reg_read(&etm->source.csdev, reg);
 	}
 }

@@ -33,9 +33,10 @@ void cs_capture_give_back(struct cs_capture *capture, struct list_head *pages)
 		list_del(&page->lru);
 		set_page_private(page, 0);
 		if (capture && capture->nr_pages < cs_capture_wanted(capture)) {
-			guard(raw_spinlock_irq)(&capture->lock);
+			raw_spin_lock_irq(&capture->lock);
 			list_add(&page->lru, &capture->empty);
 			capture->nr_pages++;
+			raw_spin_unlock_irq(&capture->lock);
 		} else {
 			__free_page(page);
 		}
@@ -77,7 +78,8 @@ int cs_capture_reset(struct cs_capture *capture, size_t limit)
 	if (cs_capture_grow(capture, ULONG_MAX))
 		return 0;
 	cs_capture_reset(capture, 0);
-	return cs_refuse(-ENOMEM, CS_NO_MEMORY, "there is no memory for a buffer_size of %#zx", limit);
+	return cs_refuse(-ENOMEM, CS_NO_MEMORY, "there is no memory for a buffer_size of %#zx",
+			 limit);
 }
 
 static struct page *cs_capture_oldest(struct cs_capture *capture)
@@ -90,17 +92,19 @@ static struct page *cs_capture_oldest(struct cs_capture *capture)
 /* Take @page, which has @size bytes of trace, and return another. Any context. */
 void *cs_capture_add(struct cs_capture *capture, void *page, size_t size)
 {
+	unsigned long flags;
 	struct page *oldest;
 
-	guard(raw_spinlock_irqsave)(&capture->lock);
+	raw_spin_lock_irqsave(&capture->lock, flags);
 	oldest = cs_capture_oldest(capture);
-	if (!oldest)
-		return page;
-	list_del(&oldest->lru);
-	set_page_private(oldest, 0);
-	set_page_private(virt_to_page(page), size);
-	list_add_tail(&virt_to_page(page)->lru, &capture->full);
-	return page_address(oldest);
+	if (oldest) {
+		list_del(&oldest->lru);
+		set_page_private(oldest, 0);
+		set_page_private(virt_to_page(page), size);
+		list_add_tail(&virt_to_page(page)->lru, &capture->full);
+	}
+	raw_spin_unlock_irqrestore(&capture->lock, flags);
+	return oldest ? page_address(oldest) : page;
 }
 
 /* Add @size @bytes to @capture, which no source fills. May sleep; needs cs_sysfs_mutex. */

@@ -75,7 +75,8 @@ static int cs_chardev_release(struct inode *inode, struct file *file)
 	struct cs_reading *reading = file->private_data;
 
 	scoped_guard(mutex, &cs_sysfs_mutex) {
-		cs_capture_give_back(reading->sink ? &reading->sink->capture : NULL, &reading->pages);
+		cs_capture_give_back(reading->sink ? &reading->sink->capture : NULL,
+				     &reading->pages);
 		list_del(&reading->node);
 	}
 	kfree(reading);

@@ -13,7 +13,7 @@
 #define COUNT_MASK	0xffff
 #define RSCTLR_MASK	GENMASK(21, 0)
 #define RSCTLR_PAIRINV	BIT(21)
-#define MODE_MASK	(GENMASK(27, 0) | MODE_EXCLUDE_KERNEL | MODE_EXCLUDE_USER)
+#define MODE_BITS	(GENMASK(27, 0) | MODE_EXCLUDE_KERNEL | MODE_EXCLUDE_USER)
 
 struct etm4_file;
 
@@ -50,9 +50,11 @@ struct etm4_file {
 	int (*store)(const struct etm4_access *access, const char *text);
 };
 
-#define etm4_refuse(access, err, format, ...) \
-	cs_refuse_for(&(access)->source->csdev, err, CS_INVALID, "%s/%s " format, \
-		      (access)->source->csdev.name, (access)->file->attr.attr.name, ##__VA_ARGS__)
+#define etm4_refuse(access, err, format, ...) ({ \
+	const struct etm4_access *__at = access; \
+	cs_refuse_for(&__at->source->csdev, err, CS_INVALID, "%s/%s " format, \
+		      __at->source->csdev.name, __at->file->attr.attr.name, ##__VA_ARGS__); \
+})
 
 static u32 *etm4_word_of(const struct etm4_access *access)
 {
@@ -88,9 +90,9 @@ static int etm4_check_mode(const struct etm4_access *access, u32 *mode)
 		return etm4_refuse(access, -EINVAL, "with bits 30 and 31 leaves nothing to trace");
 	/* A mode with neither bit leaves the levels as they are. */
 	if (*mode & (MODE_EXCLUDE_KERNEL | MODE_EXCLUDE_USER))
-		access->settings->ns_exlevel_vinst = (is_kernel_in_hyp_mode() ? 0 : EXCLUDES_EL(2)) |
-						     (*mode & MODE_EXCLUDE_USER ? EXCLUDES_EL(0) :
-										  kernel);
+		access->settings->ns_exlevel_vinst =
+			(is_kernel_in_hyp_mode() ? 0 : EXCLUDES_EL(2)) |
+			(*mode & MODE_EXCLUDE_USER ? EXCLUDES_EL(0) : kernel);
 	return 0;
 }
 
@@ -129,7 +131,8 @@ static int etm4_check_selection(const struct etm4_access *access, u32 *value)
 static int etm4_check_pid(const struct etm4_access *access, u32 *value)
 {
 	return task_is_in_init_pid_ns(current) ? 0 :
-	       etm4_refuse(access, -EINVAL, "is not for a PID namespace: the tracer sees global PIDs");
+	       etm4_refuse(access, -EINVAL,
+			   "is not for a PID namespace: the tracer sees global PIDs");
 }
 
 static ssize_t etm4_show_amount(const struct etm4_access *access, char *buf)
@@ -254,7 +257,8 @@ static struct etm4_access etm4_access_to(struct device *dev, struct device_attri
 	struct cs_source *source = to_cs_device(dev)->source;
 
 	return (struct etm4_access){
-		container_of(attr, struct etm4_file, attr), source, per_cpu(etm4_settings, source->cpu)
+		container_of(attr, struct etm4_file, attr), source,
+		per_cpu(etm4_settings, source->cpu)
 	};
 }
 
@@ -289,7 +293,8 @@ static ssize_t etm4_file_store(struct device *dev, struct device_attribute *attr
 	}).attr.attr)
 #define AT(_field)		.offset = offsetof(struct etm4_settings, _field)
 #define BY(_field)		.index = offsetof(struct etm4_settings, _field) + 1
-#define WORD(_name, ...)	ETM4_FILE(_name, 0644, __VA_ARGS__, AT(_name))
+#define WORD(_name, ...)	ETM4_FILE(_name, 0644, __VA_ARGS__, \
+					  .offset = __builtin_offsetof(struct etm4_settings, _name))
 #define AMOUNT(_name, _amount)	ETM4_FILE(_name, 0444, _amount, .show = etm4_show_amount)
 #define ATTRIBUTE(_name, ...)	ETM4_FILE(_name, 0644, __VA_ARGS__, AT(acatr), BY(addr_idx))
 #define ADDRESS(_name, _use, _store) \
@@ -308,7 +313,7 @@ static struct attribute *etm4_attrs[] = {
 	AMOUNT(numvmidc, ETM4_VMIDS),
 
 	ETM4_FILE(reset, 0200, ETM4_PLENTY, .store = etm4_store_reset),
-	WORD(mode, ETM4_PLENTY, .mask = MODE_MASK, .check = etm4_check_mode),
+	WORD(mode, ETM4_PLENTY, .mask = MODE_BITS, .check = etm4_check_mode),
 	WORD(ns_exlevel_vinst, ETM4_PLENTY, .mask = GENMASK(2, 0)),
 	WORD(syncfreq, ETM4_SYNC_PERIODS, .mask = GENMASK(4, 0)),
 	WORD(cyc_threshold, ETM4_PLENTY, .mask = GENMASK(11, 0), .check = etm4_check_threshold),

@@ -128,7 +128,8 @@ static void etm4_take_timing(const struct cs_source *source, const struct etm4_s
 /* The most that a tracer can have: comparators, contexts, selectors, counters, and the rest. */
 static_assert(2 * ETM4_MAX_COMPARATORS + 10 + 30 + 12 + 5 + 6 <= CS_MAX_RESOURCES);
 
-static void etm4_take_resources(const struct cs_source *source, const struct etm4_settings *settings,
+static void etm4_take_resources(const struct cs_source *source,
+				const struct etm4_settings *settings,
 				bool strobes, struct cs_resources *to)
 {
 	etm4_add(to, TRCVICTLR,
@@ -140,6 +141,11 @@ static void etm4_take_resources(const struct cs_source *source, const struct etm
 	etm4_take_comparators(source, settings, to);
 	if (!strobes)
 		etm4_take_timing(source, settings, to);
+}
+
+static bool etm4_differs(const void *settings, const void *plain, size_t from)
+{
+	return memcmp(settings + from, plain + from, sizeof(struct etm4_settings) - from);
 }
 
 /*
@@ -157,10 +163,11 @@ int cs_etm4_configure(const struct cs_source *source, struct cs_options *options
 	settings = settings ?: &plain;
 	etm4_take_options(settings, options);
 	if (settings->mode & MODE_STARTED &&
-	    !memcmp(&settings->resources, &plain.resources, sizeof(plain.resources)))
+	    !etm4_differs(settings, &plain, offsetof(struct etm4_settings, acvr)))
 		return 0;
 
-	if (options->strobe_window && memcmp(&settings->timing, &plain.timing, sizeof(plain.timing)))
+	if (options->strobe_window &&
+	    etm4_differs(settings, &plain, offsetof(struct etm4_settings, event_vinst)))
 		return cs_refuse(-EINVAL, CS_INVALID,
 				 "autofdo is enabled in configfs, and needs the counters and selectors that %s has been given",
 				 source->csdev.name);

@@ -49,21 +49,19 @@ struct etm4_settings {
 	/* These become options. */
 	u32 mode, ns_exlevel_vinst, syncfreq, cyc_threshold;
 
-	/* These become resources. */
-	struct_group(resources,
-		u64 acvr[ETM4_MAX_COMPARATORS];
-		u32 acatr[ETM4_MAX_COMPARATORS];
-		u32 viiectlr, vissctlr, bb_ctrl, event, event_ts;
-		u32 ctxid_pid[8];
-		/* A strobe needs these for itself. */
-		struct_group(timing,
-			u32 event_vinst;
-			u32 cntrldvr[4], cntr_ctrl[4], cntr_val[4];
-			u32 res_ctrl[32];
-			u32 seq_event[3], seq_reset_event, seq_state;
-		);
-	);
 	enum etm4_use use[ETM4_MAX_COMPARATORS];
+
+	/* All the rest become resources. */
+	u64 acvr[ETM4_MAX_COMPARATORS];
+	u32 acatr[ETM4_MAX_COMPARATORS];
+	u32 viiectlr, vissctlr, bb_ctrl, event, event_ts;
+	u32 ctxid_pid[8];
+
+	/* A strobe needs all the rest for itself. */
+	u32 event_vinst;
+	u32 cntrldvr[4], cntr_ctrl[4], cntr_val[4];
+	u32 res_ctrl[32];
+	u32 seq_event[3], seq_reset_event, seq_state;
 };
 
 DECLARE_PER_CPU(struct etm4_settings *, etm4_settings);

@@ -155,7 +155,8 @@ static int cs_sysfs_make_stage(struct cs_sysfs_cpu *cpu, struct cs_circular *cir
 	struct cs_ring *stage = &cpu->stage;
 
 	cpu->head = 0;
-	*stage = (struct cs_ring){ .size = STAGE_SIZE, .mode = CS_MODE_CIRCULAR, .mapping = circular };
+	*stage = (struct cs_ring){ .size = STAGE_SIZE, .mode = CS_MODE_CIRCULAR };
+	stage->mapping = circular;
 	if (circular)
 		return 0;
 	stage->mode = CS_MODE_OVERWRITE;
@@ -171,7 +172,8 @@ static int cs_sysfs_make_stage(struct cs_sysfs_cpu *cpu, struct cs_circular *cir
 /* A sink's first source discards the unread trace, and further sources add to it. */
 static int cs_sysfs_begin_capture(struct cs_sysfs_sink *sink)
 {
-	size_t size = sink->sink->system_memory ? min(sink->size, sink->sink->capacity) : sink->size;
+	size_t size = sink->sink->system_memory ? min(sink->size,
+						      sink->sink->capacity) : sink->size;
 	int err = cs_capture_reset(&sink->capture, sink->stops_on_flush ? size : sink->size);
 
 	sink->has_unread = !err;
@@ -242,7 +244,8 @@ int cs_sysfs_session_open(struct cs_source *source, struct cs_sysfs_sink *sink)
 		.cpu = source->cpu,
 		.sink_id = cs_sink_id(sink->sink),
 		.exclusive = true,
-		.stops_on_flush = sink->nr_sessions ? !!sink->circular.memory : sink->stops_on_flush,
+		.stops_on_flush = sink->nr_sessions ? !!sink->circular.memory :
+						      sink->stops_on_flush,
 	};
 	struct cs_resources *resources = NULL;
 	struct cs_session *session;

@@ -36,7 +36,7 @@ void cs_strobe_for_sysfs(struct cs_options *options)
 #pragma weak configfs_register_subsystem
 #pragma weak configfs_unregister_subsystem
 
-static typeof(configfs_register_subsystem) *register_subsystem = configfs_register_subsystem;
+static int (*register_subsystem)(struct configfs_subsystem *) = configfs_register_subsystem;
 
 enum { ROOT, CONFIGURATIONS, AUTOFDO, FEATURES, STROBING, PARAMS, WINDOW, PERIOD, FIRST_PRESET };
 
@@ -48,7 +48,8 @@ static int cs_strobe_set(u16 *setting, const char *name, const char *text, u16 l
 	u16 value;
 
 	if (kstrtou16(text, 0, &value) || value < least || value > most)
-		return cs_refuse(-EINVAL, CS_INVALID, "%s takes a number from %u to %u", name, least,
+		return cs_refuse(-EINVAL, CS_INVALID, "%s takes a number from %u to %u", name,
+				 least,
 				 most);
 	WRITE_ONCE(*setting, value);
 	return 0;
@@ -56,7 +57,8 @@ static int cs_strobe_set(u16 *setting, const char *name, const char *text, u16 l
 
 static ssize_t cs_value_show(struct config_item *item, char *page)
 {
-	return sprintf(page, "0x%x\n", READ_ONCE(*(item == &groups[WINDOW].cg_item ? &window : &period)));
+	return sprintf(page, "0x%x\n",
+		       READ_ONCE(*(item == &groups[WINDOW].cg_item ? &window : &period)));
 }
 
 static ssize_t cs_value_store(struct config_item *item, const char *page, size_t count)
@@ -127,24 +129,25 @@ static ssize_t cs_nr_params_show(struct config_item *item, char *page)
 CONFIGFS_ATTR_RO(cs_, nr_params);
 
 #define CS_FILES(...) \
-	{ .ct_owner = THIS_MODULE, .ct_attrs = (struct configfs_attribute *[]){ __VA_ARGS__ NULL } }
+	{ .ct_owner = THIS_MODULE, .ct_attrs = (struct configfs_attribute *[]){ __VA_ARGS__ } }
 
-static const struct {
+static const struct cs_directory {
 	const char *name;
 	unsigned int parent;
 	struct config_item_type type;
 } directories[] = {
-	[ROOT] = { "cs-syscfg", ROOT, CS_FILES() },
-	[CONFIGURATIONS] = { "configurations", ROOT, CS_FILES() },
+	[ROOT] = { "cs-syscfg", ROOT, CS_FILES(NULL) },
+	[CONFIGURATIONS] = { "configurations", ROOT, CS_FILES(NULL) },
 	[AUTOFDO] = { "autofdo", CONFIGURATIONS, CS_FILES(&cs_attr_description, &cs_attr_enable,
-							  &cs_attr_feature_refs, &cs_attr_preset,) },
-	[FEATURES] = { "features", ROOT, CS_FILES() },
+							  &cs_attr_feature_refs,
+							  &cs_attr_preset, NULL) },
+	[FEATURES] = { "features", ROOT, CS_FILES(NULL) },
 	[STROBING] = { "strobing", FEATURES,
-		       CS_FILES(&cs_attr_description, &cs_attr_matches, &cs_attr_nr_params,) },
-	[PARAMS] = { "params", STROBING, CS_FILES() },
-	[WINDOW] = { "window", PARAMS, CS_FILES(&cs_attr_value,) },
-	[PERIOD] = { "period", PARAMS, CS_FILES(&cs_attr_value,) },
-	[FIRST_PRESET] = { NULL, AUTOFDO, CS_FILES(&cs_attr_values,) },
+		       CS_FILES(&cs_attr_description, &cs_attr_matches, &cs_attr_nr_params, NULL) },
+	[PARAMS] = { "params", STROBING, CS_FILES(NULL) },
+	[WINDOW] = { "window", PARAMS, CS_FILES(&cs_attr_value, NULL) },
+	[PERIOD] = { "period", PARAMS, CS_FILES(&cs_attr_value, NULL) },
+	[FIRST_PRESET] = { NULL, AUTOFDO, CS_FILES(&cs_attr_values, NULL) },
 };
 
 static bool cs_has_configfs(void)
@@ -165,7 +168,7 @@ int cs_strobe_init(void)
 	if (!cs_has_configfs())
 		return 0;
 	for (unsigned int n = 0; n < ARRAY_SIZE(groups); n++) {
-		typeof(&directories[0]) directory = &directories[min_t(int, n, FIRST_PRESET)];
+		const struct cs_directory *directory = &directories[min_t(int, n, FIRST_PRESET)];
 
 		snprintf(name, sizeof(name), "preset%d", (int)n - FIRST_PRESET + 1);
 		config_group_init_type_name(cs_strobe_group(n), directory->name ?: name,

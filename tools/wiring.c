@@ -64,7 +64,8 @@ void print_wiring(void)
 
 		if (is_first)
 			printf("  %s  %s %s:", padded(wire->cti, width),
-			       wire->is_output ? "outputs to" : "inputs from", printable(wire->peer));
+			       wire->is_output ? "outputs to" : "inputs from",
+			       printable(wire->peer));
 		printf("%s %d%s%s", is_first ? "" : ",", wire->number, wire->type ? " " : "",
 		       printable(wire->type ?: ""));
 		if (wire == LAST(wires) || !is_same_group(wire, wire + 1))
@@ -77,8 +78,9 @@ void print_wiring_json(void)
 {
 	read_wires();
 	for_each(wire, wires)
-		printf("%s\n    {\"cti\": %s, \"direction\": \"%s\", \"trigger\": %d, \"type\": %s, "
-		       "\"peer\": %s}", wire == wires.at ? "" : ",", json_string(wire->cti),
+		printf("%s\n    {\"cti\": %s, \"direction\": \"%s\", \"trigger\": %d, "
+		       "\"type\": %s, \"peer\": %s}",
+		       wire == wires.at ? "" : ",", json_string(wire->cti),
 		       wire->is_output ? "out" : "in", wire->number, json_string(wire->type),
 		       json_string(wire->peer));
 }

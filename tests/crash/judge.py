@@ -65,7 +65,7 @@ def find_end(cpu, stretches, taken):
     text = "".join(map(names.get, taken))
     words = ["".join(names.get(branch, "?") for branch in stretch) for stretch in stretches if stretch]
     # The list may end just before an interrupt.
-    if words[-1] not in text:
+    if text.rfind(words[-1]) < text.rfind(words[-1][:-1]):
         words[-1] = words[-1][:-1]
     limit = text.rfind(words[-1])
     end = limit + len(words[-1])

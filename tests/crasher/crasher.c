@@ -55,7 +55,7 @@ static __always_inline bool crasher_is_over(void)
 	return READ_ONCE(oops_in_progress) || atomic_read(&crasher_parked);
 }
 
-/* As when a watchdog bites, the kernel hears nothing of the reset. The second CPU to come makes it. */
+/* The second CPU to come resets the machine. As with a watchdog, the kernel hears nothing. */
 static noinline void crasher_park(void)
 {
 	local_irq_disable();
@@ -71,7 +71,7 @@ static noinline void crasher_park(void)
 static noinline void crasher_wander(u32 state)
 {
 	for (int n = 0; n < TURNS && !crasher_is_over(); n++)
-		state = state & BIT(20) ? crasher_heads(state) : crasher_tails(state);
+		state = state & BIT(20) ? crasher_heads(state + n) : crasher_tails(state + n);
 }
 
 /* Another CPU wanders until the crash, so that its last turn in the record tells when that was. */

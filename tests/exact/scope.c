@@ -166,7 +166,8 @@ static bool in_thread_scope(const struct recording *recording, const struct thre
 		return thread->inherited ||
 		       (thread->target &&
 			(since(thread->first_exec, n) ||
-			 ((recording->levels & RECORD_KERNEL) && since(thread->owner.first_on, n))));
+			 ((recording->levels & RECORD_KERNEL) && since(thread->owner.first_on,
+								       n))));
 
 	/* perf enables and disables the events of one CPU after another. */
 	if (!recording->per_thread && cpu->first_on &&

@@ -3,6 +3,7 @@
 # What cs-etm recorder show makes of a stored crash, on the host and with sanitizers.
 # shellcheck disable=SC2154 # need_checked_tool sets it
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/answers.sh"
 
 suite_tags=(quick)
@@ -70,7 +71,9 @@ host_fuzz() {
 		rm -rf snapshot
 		status=0
 		{ show && show --timeline timeline.json --snapshot snapshot; } >said 2>&1 || status=$?
-		((status <= 3)) && ! grep -aE 'Sanitizer|runtime error' said || fail "seed $seed gives status $status"
+		if ((status > 3)) || grep -aE 'Sanitizer|runtime error' said; then
+			fail "seed $seed gives status $status"
+		fi
 		shown=$((shown + (status == 0)))
 	done
 	note "$shown of $rounds were shown"

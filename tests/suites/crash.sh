@@ -211,15 +211,15 @@ mainline_steps() {
 	echo 1 >/sys/kernel/config/cs-syscfg/configurations/panicstop/enable
 	vboard-ctl record start run.rec all
 	od -An -tu8 -j8 -N8 /run/vboard-ctl.record | tr -d ' ' >/sys/module/crasher/parameters/token
-	pushd /sys/bus/coresight/devices
+	pushd /sys/bus/coresight/devices || return
 	echo 0 4 >cti_cpu1/channels/trigin_attach
 	echo 0 0 >cti_sys0/channels/trigout_attach
 	echo resrv >tmc_etr0/buf_mode_preferred
 	echo 0x1000000 >tmc_etr0/buffer_size
 	for file in tmc_etr0/{stop_on_flush,enable_sink} etm1/enable_source; do
-		echo 1 >$file
+		echo 1 >"$file"
 	done
-	popd
+	popd || return
 	cat /sys/bus/coresight/devices/etm1/{cpu,mgmt/trc{traceid,config},trcidr/trcidr{0,1,2,8}} >tracers
 	sync
 	echo c >/proc/sysrq-trigger

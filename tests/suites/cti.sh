@@ -4,6 +4,7 @@
 # FLUSHIN of tmc_etr0 on its output 0, and that of tmc_etf0 on 7.
 # shellcheck disable=SC2154 # load sets them
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/sysfs.sh"
 
 declare -A flush_input=([tmc_etr0]=0 [tmc_etf0]=7)

@@ -3,6 +3,7 @@
 # The flight recorder on a machine that stays up. crash.sh has the real crashes.
 # shellcheck disable=SC2154 # load sets them
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/sysfs.sh"
 
 region=/dev/cs_etm_recorder
@@ -37,7 +38,7 @@ pretend() {
 }
 
 shows_the_oops() {
-	cs-etm recorder show -n 30000 "$@" >shown
+	cs-etm recorder show -n 30000 >shown
 	contains "$(head -n 1 shown)" 'Oops on CPU1' 'a pretended oops'
 	holds "$(sed -n '/^CPU1 /,/^$/p' shown | grep -c 'call .* -> crasher_\(heads\|tails\) \[crasher\]') > 1000"
 }

@@ -3,6 +3,7 @@
 # Programming a tracer through sysfs and configfs, on Juno r1.
 # shellcheck disable=SC2154 # load sets them
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/sysfs.sh"
 
 STARTED=0x8000000 NO_KERNEL=0x40000000 NO_USER=0x80000000 BROADCAST=0x10 CONTEXT=0x40 TIMESTAMPS=0x800

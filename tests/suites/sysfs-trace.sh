@@ -2,6 +2,7 @@
 #
 # Tracing without perf, on Juno r1.
 
+# shellcheck source=/dev/null
 . "${BASH_SOURCE[0]%/*}/../lib/sysfs.sh"
 
 # sysfs_session SINK CPUS COMMAND...: the whole job, as the manuals give it.

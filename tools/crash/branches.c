@@ -113,7 +113,7 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 		const struct event *event = &events.at[n];
 
 		if (is_idle ? enters(event, "cpu_pm_enter") :
-			      cause == CS_CRASH_PANIC && enters(event, "panic"))
+		    cause == CS_CRASH_PANIC && enters(event, "panic"))
 			return n + 1;
 		if (event->kind == EVENT_BRANCH && event->from->kind == BLOCK_ERET) {
 			if (!event->to)
@@ -190,7 +190,8 @@ static void print_event(const struct crash *crash, const struct decoding *decodi
 	else if (event->kind == EVENT_EXCEPTION)
 		printf("  %-9s at %s\n", is_interrupt(event) ? "interrupt" :
 		       event->type == EXCEPTION_CALL ? "firmware" : "fault",
-		       event->from ? describe(crash, event->from, event->address) : "an unknown place");
+		       event->from ? describe(crash, event->from,
+					      event->address) : "an unknown place");
 	else if (event->kind == EVENT_TASK && event->type >= TID_OF_CPU(0))
 		puts("  task      idle");
 	else if (event->kind == EVENT_TASK)

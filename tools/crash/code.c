@@ -76,7 +76,9 @@ static void add_segments(struct image *image, struct pages *pages)
 		if (last && page->address - last->start < last->size)
 			continue;
 		if (!last || page->address != last->start + last->size)
-			*PUSH(image->segments) = (struct segment){ .start = page->address, .bytes = to };
+			*PUSH(image->segments) = (struct segment){
+				.start = page->address, .bytes = to
+			};
 		LAST(image->segments)->size += CS_CRASH_PAGE;
 		to = mempcpy(to, page->bytes, CS_CRASH_PAGE);
 	}
@@ -94,7 +96,8 @@ struct image *crash_read_code(struct crash *crash)
 	if (!pages.symbols)
 		die("cannot keep the symbols in memory: %m");
 	for (size_t n = 0; n < header->nr_slots; n++)
-		pages.nr_damaged += !add_page(crash, &pages, slots + n * sizeof(struct cs_crash_slot),
+		pages.nr_damaged += !add_page(crash, &pages,
+					      slots + n * sizeof(struct cs_crash_slot),
 					      crash->bytes + header->pages + n * CS_CRASH_PAGE);
 	for (size_t at = header->size; at + sizeof(struct cs_crash_spill) <= crash->size;
 	     at += sizeof(struct cs_crash_spill))
@@ -107,11 +110,11 @@ struct image *crash_read_code(struct crash *crash)
 	add_segments(image, &pages);
 	free(pages.code.at);
 	if (pages.nr_damaged)
-		tell("pages of the kernel's code or symbols are damaged, or from another run, and are "
-		     "left out: %zu in all", pages.nr_damaged);
+		tell("pages of the kernel's code or symbols are damaged, or from another run, "
+		     "and are left out: %zu in all", pages.nr_damaged);
 	if (unsaved)
-		tell("the region had no room for %u pages of code that came or changed after the start: "
-		     "make it larger", unsaved);
+		tell("the region had no room for %u pages of code that came or changed "
+		     "after the start: make it larger", unsaved);
 	crash->is_damaged |= pages.nr_damaged || unsaved;
 	return image;
 }

@@ -105,7 +105,8 @@ void recorder_command(int argc, char **argv, void (*help)(void))
 		if (letter == ':' || (optarg && !*optarg))
 			die("%s needs a value", word);
 		if (!strchr(verb->options, letter))
-			die("unknown option '%s' for recorder %s: see cs-etm --help", word, verb->name);
+			die("unknown option '%s' for recorder %s: see cs-etm --help", word,
+			    verb->name);
 		take_option(letter);
 	}
 	if (optind < argc)

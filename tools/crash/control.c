@@ -65,7 +65,8 @@ static void read_symbols_of_kernel(struct cs_recorder_start *request)
 	fclose(pages);
 	fclose(file);
 	if (!request->text || !request->text_end)
-		die("/proc/kallsyms hides the kernel's addresses: run sysctl kernel.kptr_restrict=1");
+		die("/proc/kallsyms hides the kernel's addresses: "
+		    "run sysctl kernel.kptr_restrict=1");
 	request->symbols = (uintptr_t)bytes;
 	request->nr_symbol_pages = size / CS_CRASH_PAGE;
 }
@@ -132,7 +133,8 @@ enum status recorder_status(void)
 	if (status.is_running && !crash->flaw)
 		print_run(crash);
 	else if (!crash)
-		puts("The recorder is off, and has no region: cs-etm recorder start says how to add one.");
+		puts("The recorder is off, and has no region: "
+		     "cs-etm recorder start says how to add one.");
 	else if (crash->flaw)
 		printf("The recorder is %s. The region %s.\n", status.is_running ? "on" : "off",
 		       crash->flaw);
@@ -180,8 +182,9 @@ enum status recorder_start(const char *sink, bool discards)
 
 	old = crash_in_region(fd, &status);
 	if (!discards && !old->is_empty && !crash_is_orderly(old) && !crash_keep(old))
-		die("the region has the trace of a crash, and " SAVED_CRASHES " cannot take it: %m. "
-		    "Keep it with cs-etm recorder show --save FILE, and then start with --discard");
+		die("the region has the trace of a crash, and " SAVED_CRASHES " cannot take it: "
+		    "%m. Keep it with cs-etm recorder show --save FILE, "
+		    "and then start with --discard");
 	error = ioctl(fd, CS_RECORDER_START, &request) ? errno : 0;
 	if (show_reasons() && error)
 		return STATUS_ERROR;

@@ -112,7 +112,8 @@ struct crash *crash_parse(const char *name, const void *bytes, size_t size)
 	states = (const void *)(crash->bytes + crash->header->states);
 	for (uint32_t n = 0; n < crash->header->nr_cpus; n++)
 		*PUSH(crash->cpus) = (struct crash_cpu){
-			.described = &cpus[n], .tracer = tracer_of(&cpus[n]), .state = states[1 + n],
+			.described = &cpus[n], .tracer = tracer_of(&cpus[n]),
+			.state = states[1 + n],
 		};
 	return crash;
 }

@@ -13,7 +13,8 @@ static struct crash *find_crash(void)
 	char **saved = saved_crashes();
 	struct cs_recorder_status status;
 	int fd = recorder_device(&status, !*saved);
-	struct crash *crash = status.size && !status.is_running ? crash_in_region(fd, &status) : NULL;
+	struct crash *crash = status.size && !status.is_running ? crash_in_region(fd,
+										  &status) : NULL;
 
 	if (crash && !crash->is_empty && crash->end.cause != CS_CRASH_SHUTDOWN)
 		return crash;
@@ -47,8 +48,8 @@ static bool print_cpu(const struct crash *crash, const struct crash_cpu *cpu,
 	printf("\nCPU%u%s ran these last%s, oldest first:\n", cpu->tracer.cpu, state,
 	       is_current ? "" : " while it was still traced");
 	if (cpu->is_unsealed)
-		puts("  Its sink never stopped. So this trace has no checksum, and lacks up to 1 KiB "
-		     "at its end.");
+		puts("  Its sink never stopped. So this trace has no checksum, "
+		     "and lacks up to 1 KiB at its end.");
 	return print_last_branches(crash, cpu, showing);
 }
 

@@ -47,7 +47,8 @@ static void put_cpu(const char *directory, const struct crash_cpu *cpu, const ch
 		 format("[device]\nname=cpu%u\nclass=core\ntype=%s\n\n[regs]\n\n%s", n,
 			is_ete ? "ARM-AA64" : "ARMv8-A", dumps));
 	put_text(directory, format("etm%u.ini", n),
-		 format("[device]\nname=etm%u\nclass=trace_source\ntype=%s\n\n[regs]\nTRCCONFIGR=0x%x\n"
+		 format("[device]\nname=etm%u\nclass=trace_source\ntype=%s\n\n[regs]\n"
+			"TRCCONFIGR=0x%x\n"
 			"TRCTRACEIDR=0x%x\nTRCAUTHSTATUS=0x%x\nTRCDEVARCH=0x%x\n%s", n,
 			is_ete ? "ETE" : "ETM4", regs->trcconfigr, regs->trctraceidr,
 			regs->trcauthstatus, regs->trcdevarch, ids));
@@ -69,9 +70,11 @@ void write_snapshot(const struct crash *crash, const struct image *kernel, const
 		if (!cpu->stream.size)
 			continue;
 		put_cpu(directory, cpu, dumps);
-		append(&devices, "\n", "device%u=cpu%u.ini\ndevice%u=etm%u.ini", 2 * n, n, 2 * n + 1, n);
+		append(&devices, "\n", "device%u=cpu%u.ini\ndevice%u=etm%u.ini", 2 * n, n,
+		       2 * n + 1, n);
 		append(&names, ",", "buffer%u", n);
-		append(&buffers, "\n\n", "[buffer%u]\nname=cpu%u\nfile=cpu%u.bin\nformat=source_data", n,
+		append(&buffers, "\n\n",
+		       "[buffer%u]\nname=cpu%u\nfile=cpu%u.bin\nformat=source_data", n,
 		       n, n);
 		append(&sources, "\n", "etm%u=cpu%u", n, n);
 		append(&cores, "\n", "cpu%u=etm%u", n, n);
@@ -80,8 +83,8 @@ void write_snapshot(const struct crash *crash, const struct image *kernel, const
 		 format("[trace_buffers]\nbuffers=%s\n\n%s\n\n[source_buffers]\n%s\n\n"
 			"[core_trace_sources]\n%s", names, buffers, sources, cores));
 	put_text(directory, "snapshot.ini",
-		 format("[snapshot]\nversion=1.0\n\n[device_list]\n%s\n\n[trace]\nmetadata=trace.ini",
-			devices));
+		 format("[snapshot]\nversion=1.0\n\n[device_list]\n%s\n\n"
+			"[trace]\nmetadata=trace.ini", devices));
 	tell("wrote %s: read it with trc_pkt_lister -ss_dir %s -src_name cpuN -decode", directory,
 	     directory);
 }

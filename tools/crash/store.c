@@ -103,7 +103,8 @@ bool write_file(const char *path, const void *bytes, size_t size)
 	if (!is_written)
 		unlink(draft);
 	*(strrchr(directory, '/') ?: directory) = '\0';
-	fd = open(format("%s/.", *path == '/' || *directory ? directory : "."), O_RDONLY | O_CLOEXEC);
+	fd = open(format("%s/.", *path == '/' || *directory ? directory : "."),
+		  O_RDONLY | O_CLOEXEC);
 	fsync(fd);
 	close(fd);
 	errno = error;
@@ -116,7 +117,7 @@ static void make_directory(void)
 	mkdir(SAVED_CRASHES, 0700);
 }
 
-/* Save @crash with the others, whose numbers only rise, or return false. Only the newest are kept. */
+/* Save @crash under a new number, or return false. Only the newest are kept. */
 bool crash_keep(const struct crash *crash)
 {
 	char **saved = saved_crashes(), *path;

@@ -23,10 +23,11 @@ struct sync {
 	uint64_t timestamp;
 };
 
-/* Give each byte of @frames to its trace ID, or to nobody if @streams is NULL. Returns the last ID. */
+/* Give each byte of @frames to its trace ID in @streams, unless NULL. Returns the last ID. */
 static uint8_t split_frames(const uint8_t *frames, size_t size, uint8_t id, by_id streams)
 {
-	for (const uint8_t *frame = frames; frame + FRAME_SIZE <= frames + size; frame += FRAME_SIZE) {
+	for (const uint8_t *frame = frames; frame + FRAME_SIZE <= frames + size;
+	     frame += FRAME_SIZE) {
 		for (int slot = 0; slot < FRAME_SIZE - 1; slot += 2) {
 			bool flag = frame[FRAME_SIZE - 1] >> slot / 2 & 1;
 			uint8_t odd_id = frame[slot] & 1 && !flag ? frame[slot] >> 1 : id;
@@ -45,7 +46,8 @@ static uint8_t split_frames(const uint8_t *frames, size_t size, uint8_t id, by_i
 static size_t next_sync(struct stream stream, size_t from)
 {
 	const uint8_t *found = from < stream.size ?
-			       memmem(stream.bytes + from, stream.size - from, async, sizeof(async)) :
+			       memmem(stream.bytes + from, stream.size - from, async,
+				      sizeof(async)) :
 			       NULL;
 
 	return found ? (size_t)(found - stream.bytes) : stream.size;
@@ -103,7 +105,9 @@ static struct stream order_by_time(const struct tracer *tracer, struct stream la
 		    newest->offset - oldest[-1].offset >= lap.size)
 			break;
 	if (newest && oldest->timestamp < newest->timestamp)
-		ordered = (struct stream){ twice + oldest->offset, newest->offset - oldest->offset };
+		ordered = (struct stream){
+			twice + oldest->offset, newest->offset - oldest->offset
+		};
 	tree_destroy(tree);
 	free(syncs.at);
 	return ordered;

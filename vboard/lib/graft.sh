@@ -134,7 +134,7 @@ need_fuzzer() {
 # shellcheck disable=SC2054 # the commas are part of the names
 bindings=(
 	arm/{cpus,pmu,primecell,psci}
-	arm/arm,coresight-{catu,etb10,etm,stm,tmc,tpiu,{dynamic,static}-{funnel,replicator}}
+	arm/arm,coresight-{catu,cti,etb10,etm,stm,tmc,tpiu,{dynamic,static}-{funnel,replicator}}
 	arm/arm,{embedded-trace,trace-buffer}-extension
 	clock/fixed-clock cpu/idle-states firmware/arm,scmi firmware/nxp,imx95-scmi{,-pinctrl}
 	interrupt-controller/arm,gic-v3 iommu/arm,smmu rtc/arm,pl031 rtc/rtc
