@@ -127,12 +127,14 @@ static inline void hrtimer_setup_on_stack(struct hrtimer *timer,
 
 /* Where a module's code is: that for its initialisation if @init, and else the rest. */
 #ifdef CS_HAVE_MODULE_MEMORY
-#define cs_module_text(mod, init)	((mod)->mem[(init) ? MOD_INIT_TEXT : MOD_TEXT].base)
-#define cs_module_text_size(mod, init)	((mod)->mem[(init) ? MOD_INIT_TEXT : MOD_TEXT].size)
+#define cs_module_part(mod, init)	(&(mod)->mem[(init) ? MOD_INIT_TEXT : MOD_TEXT])
+#define cs_module_text_size(mod, init)	(cs_module_part(mod, init)->size)
 #else
-#define cs_module_text(mod, init)	((init) ? (mod)->init_layout : (mod)->core_layout).base
-#define cs_module_text_size(mod, init)	((init) ? (mod)->init_layout : (mod)->core_layout).text_size
+#define cs_module_part(mod, init) \
+	({ typeof(mod) __mod = (mod); (init) ? &__mod->init_layout : &__mod->core_layout; })
+#define cs_module_text_size(mod, init)	(cs_module_part(mod, init)->text_size)
 #endif
+#define cs_module_text(mod, init)	(cs_module_part(mod, init)->base)
 
 /* Whether the timestamp term of the kernel's own driver is a level, and no longer a flag. */
 #define CS_HAVE_TIMESTAMP_LEVELS	(!__is_defined(CS_HAVE_TIMESTAMP_FLAG))

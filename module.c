@@ -27,6 +27,7 @@ static struct cs_driver *const block_drivers[] = {
 	&cs_cti_driver,
 	&cs_replicator_driver,
 	&cs_funnel_driver,
+	&cs_tnoc_driver,
 #ifdef CONFIG_ARM
 	&cs_etm3_driver,
 #endif

@@ -9,8 +9,11 @@
 #include "device/device.h"
 #include "firmware/acpi.h"
 
-/* An entry of an AMBA ID table, for Arm's part number @part. */
-#define CS_ARM_PART(part)	{ .id = 0x000bb000 | (part), .mask = 0x000fffff }
+/*
+ * An entry of an AMBA ID table, for any revision of Arm's part number @part. Vendors' trees give
+ * such IDs without bit 19, which says that the designer's code is JEDEC's.
+ */
+#define CS_ARM_PART(part)	{ .id = 0x0003b000 | (part), .mask = 0x0007ffff }
 
 /*
  * The struct device_driver of a kind of hardware. The PM callbacks are the driver's and not the

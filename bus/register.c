@@ -40,7 +40,7 @@ static void cs_device_check_port(const struct cs_device *csdev, struct cs_endpoi
 	/* An ETR's output carries no trace: it is the ETR's way to memory. */
 	bool to_memory = !endpoint->is_input && csdev->sink && csdev->sink->system_memory;
 
-	if (!endpoint->peer ||
+	if (!endpoint->peer || (endpoint->is_input && type->merges_all) ||
 	    endpoint->port < (endpoint->is_input ? type->nr_inputs : type->nr_outputs) ||
 	    (to_memory && endpoint->peer->node == cs_device_helper_node(csdev)))
 		return;

@@ -48,9 +48,15 @@ static void cs_bus_link_as(struct cs_device *csdev, struct cs_device *peer, cons
 
 static void cs_bus_link_endpoint(const struct cs_endpoint *endpoint, bool linked)
 {
-	char name[16];
+	const struct cs_endpoint *other = endpoint->node->endpoints;
+	unsigned int earlier = 0;
+	char name[32];
 
-	snprintf(name, sizeof(name), "%s:%u", endpoint->is_input ? "in" : "out", endpoint->port);
+	for (; other != endpoint; other = other->next)
+		earlier += endpoint->is_input && other->is_input && other->peer &&
+			   other->port == endpoint->port;
+	snprintf(name, sizeof(name), earlier ? "%s:%u.%u" : "%s:%u",
+		 endpoint->is_input ? "in" : "out", endpoint->port, earlier);
 	cs_bus_link_as(endpoint->node->csdev, endpoint->peer->node->csdev, name, linked);
 }
 

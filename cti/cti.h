@@ -47,8 +47,7 @@ struct cti {
 
 	/* Under cs_mutex: */
 	unsigned int enables;		/* through its file enable */
-	unsigned int sessions;		/* of sysfs,
-	that have a device with which it is associated */
+	unsigned int sessions;		/* of sysfs, through one of its components */
 	bool held;			/* it is powered and claimed */
 	u32 filters, trigger, channel;	/* trig_filter_enable, inout_sel and chan_xtrigs_sel */
 

@@ -20,6 +20,7 @@
  * @prefix: the devices' name, before the number
  * @nr_inputs: input ports, at most CS_MAX_PORTS
  * @nr_outputs: output ports. A link has several inputs or several outputs, never both.
+ * @merges_all: a link whose inputs all count as input 0, whatever their numbers
  * @is_trace_port: it sends trace off the chip, and is claimed to keep it stopped
  * @claim: optional. Take the powered hardware, whatever its state, and set it up idle.
  *	Returns NULL, or why that cannot be done.
@@ -35,6 +36,7 @@ struct cs_device_type {
 	const char *prefix;
 	u8 nr_inputs;
 	u8 nr_outputs;
+	bool merges_all;
 	bool is_trace_port;
 	const struct cs_fault *(*claim)(struct cs_device *csdev);
 	bool (*is_claimed)(const struct cs_device *csdev);

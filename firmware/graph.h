@@ -78,6 +78,7 @@ struct cs_endpoint {
 	struct cs_node *node;
 	u32 port;
 	bool is_input;
+	bool may_share;			/* an input behind a funnel that has no node */
 	bool has_remote;		/* the firmware names another end... */
 	struct cs_endpoint *remote;	/* ...which is this one, or NULL if it is no endpoint */
 	bool has_filter;		/* the output passes the trace of only one source... */

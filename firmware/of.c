@@ -29,7 +29,7 @@ static const char *const sinks[] = { ETB10, TMC, NULL };
 /* The drivers of these are on the AMBA bus only. */
 static const char *const primecells[] = {
 	CATU, ETB10, ETM3, ETM4, TMC, "arm,coresight-dynamic-funnel",
-	"arm,coresight-dynamic-replicator", TPIU, NULL
+	"arm,coresight-dynamic-replicator", "arm,coresight-funnel", TPIU, NULL
 };
 
 static bool cs_of_has_child(const struct device_node *np, const char *name)
@@ -46,6 +46,31 @@ static bool cs_of_is_bare(const struct device_node *np)
 	return !of_property_match_string(np, "compatible", "arm,primecell");
 }
 
+/* Arm's trace components have the part numbers 0x9xx. */
+static bool cs_of_has_trace_id(const struct device_node *np)
+{
+	u32 id;
+
+	return !of_property_read_u32(np, "arm,primecell-periphid",
+				     &id) && (id & 0x7ff00) == 0x3b900;
+}
+
+/* Whether @np has an input, and the bus may yet find it to be a sink. */
+static bool cs_of_may_be_sink(const struct cs_node *node, struct device_node *np)
+{
+	struct cs_endpoint *endpoint;
+	const char *first = "";
+
+	of_property_read_string(np, "compatible", &first);
+	if (!of_device_is_compatible(np, "arm,primecell") || strstarts(first, "qcom,") ||
+	    of_device_compatible_match(np, primecells))
+		return false;
+	for_each_cs_endpoint(endpoint, node)
+		if (endpoint->is_input)
+			return true;
+	return false;
+}
+
 static bool cs_of_is_trace_node(const struct device_node *np)
 {
 	struct property *property;
@@ -54,7 +79,7 @@ static bool cs_of_is_trace_node(const struct device_node *np)
 	of_property_for_each_string(np, "compatible", property, name)
 		if (strstr(name, ",coresight-") || !strcmp(name, ETE))
 			return true;
-	return cs_of_is_bare(np) || cs_of_has_child(np, "in-ports") ||
+	return cs_of_is_bare(np) || cs_of_has_trace_id(np) || cs_of_has_child(np, "in-ports") ||
 	       cs_of_has_child(np, "out-ports");
 }
 
@@ -160,7 +185,7 @@ static int cs_of_add_node(struct device_node *np, struct device_node *trbe)
 	node->is_source = node->cpu_fwnode &&
 			  (node->endpoints || of_device_compatible_match(np, sources));
 	node->is_sink = of_device_compatible_match(np, sinks) ||
-			(cs_of_is_bare(np) && !node->is_source);
+			(cs_of_may_be_sink(node, np) && !node->is_source);
 	node->is_helper |= !!of_device_is_compatible(np, CATU);
 	node->is_trace_port = of_device_is_compatible(np, TPIU);
 	cs_has_etm3 |= !!of_device_is_compatible(np, ETM3);
@@ -200,6 +225,46 @@ static void cs_of_resolve(struct cs_endpoint *endpoint, struct xarray *by_phandl
 	of_node_put(source);
 }
 
+/* Return how many enabled outputs name @named, or with @inputs, how many inputs. */
+static unsigned int cs_of_count_namers(const struct cs_endpoint *named, bool inputs)
+{
+	struct cs_endpoint *endpoint;
+	unsigned int count = 0;
+	struct cs_node *node;
+
+	for_each_cs_node(node)
+		for_each_cs_endpoint(endpoint, node)
+			count += node->enabled && endpoint->is_input == inputs &&
+				 endpoint->remote == named;
+	return count;
+}
+
+/*
+ * Some trees leave out a funnel that needs no programming. They give one input several endpoints,
+ * or have several tracers name one endpoint or one port number. Returns 0 or -ENOMEM.
+ */
+static int cs_of_share_input(struct cs_endpoint *output)
+{
+	struct cs_endpoint *named = output->remote, *input = named;
+
+	if (output->is_input || !named || !named->is_input)
+		return 0;
+	if (output->node->is_source && named->remote != output &&
+	    cs_of_count_namers(named, false) > 1 && !cs_of_count_namers(output, true)) {
+		input = cs_endpoint_create(named->node, named->fwnode, sizeof(*input));
+		if (!input)
+			return -ENOMEM;
+		input->port = named->port;
+		input->is_input = true;
+		input->has_remote = true;
+		input->remote = output;
+		output->remote = input;
+	}
+	input->may_share = output->node->is_source ||
+			   of_get_child_count(to_of_node(input->fwnode)->parent) > 1;
+	return 0;
+}
+
 /* Build the graph, for validation. Called at load, before any driver. Returns 0 or -ENOMEM. */
 int cs_of_read_graph(void)
 {
@@ -224,6 +289,10 @@ int cs_of_read_graph(void)
 		for_each_cs_endpoint(endpoint, node)
 			cs_of_resolve(endpoint, &by_phandle);
 	xa_destroy(&by_phandle);
+	for_each_cs_node(node)
+		for_each_cs_endpoint(endpoint, node)
+			if (!err && endpoint->fwnode != node->fwnode)
+				err = cs_of_share_input(endpoint);
 	return err;
 }
 
@@ -237,13 +306,13 @@ int cs_of_cpu_named_by(const struct fwnode_handle *fwnode)
 	return cpu;
 }
 
-/* Find the first region that a TMC's node calls tracedata, or return false. May sleep. */
+/* Find the first region that a node calls tracedata, or return false. May sleep. */
 bool cs_of_find_region(phys_addr_t *start, phys_addr_t *size)
 {
 	struct reserved_mem *reserved = NULL;
 	struct device_node *np, *region;
 
-	for_each_compatible_node(np, NULL, TMC) {
+	for_each_node_with_property(np, "memory-region-names") {
 		region = of_parse_phandle(np, "memory-region",
 					  of_property_match_string(np, "memory-region-names",
 								   "tracedata"));

@@ -77,7 +77,7 @@ struct cs_path *cs_path_create(struct cs_source *source, struct cs_sink *sink)
 		struct cs_device *link = outputs[i]->peer->node->csdev;
 
 		used = link->type->nr_outputs > 1 ? outputs[i + 1] : outputs[i]->peer;
-		path->nodes[i] = cs_path_make_node(link, used->port);
+		path->nodes[i] = cs_path_make_node(link, link->type->merges_all ? 0 : used->port);
 	}
 	return path;
 }

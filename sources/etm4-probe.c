@@ -149,11 +149,13 @@ static struct amba_cs_uci_id etm4_architecture = {
 };
 
 /*
- * The bus ends the table at a zero mask, so the entry asks for the bit that marks a JEDEC code.
- * As an alias that would fit nearly any AMBA device, so it is the sinks that load the module.
+ * The bus ends the table at a zero mask, so the first entry asks for the bit that marks a JEDEC
+ * code, and the second is for trees that leave it out. As aliases those would fit nearly any AMBA
+ * device, so it is the sinks that load the module.
  */
 static const struct amba_id etm4_ids[] = {
 	{ .id = BIT(19), .mask = BIT(19), .data = &etm4_architecture },
+	{ .id = 0x0003b000, .mask = 0x0007f000, .data = &etm4_architecture },
 	{}
 };
 

@@ -287,14 +287,15 @@ static ssize_t etm4_file_store(struct device *dev, struct device_attribute *attr
 	return err ? err : count;
 }
 
-#define ETM4_FILE(_name, _mode, ...) \
+#define ETM4_NAMED(_text, _mode, ...) \
 	(&((struct etm4_file){ \
-		__ATTR(_name, _mode, etm4_file_show, etm4_file_store), __VA_ARGS__ \
+		{ { .name = _text, .mode = _mode }, .show = etm4_file_show, \
+		  .store = etm4_file_store }, __VA_ARGS__ \
 	}).attr.attr)
+#define ETM4_FILE(_name, ...)	ETM4_NAMED(#_name, __VA_ARGS__)
 #define AT(_field)		.offset = offsetof(struct etm4_settings, _field)
 #define BY(_field)		.index = offsetof(struct etm4_settings, _field) + 1
-#define WORD(_name, ...)	ETM4_FILE(_name, 0644, __VA_ARGS__, \
-					  .offset = __builtin_offsetof(struct etm4_settings, _name))
+#define WORD(_name, ...)	ETM4_NAMED(#_name, 0644, __VA_ARGS__, AT(_name))
 #define AMOUNT(_name, _amount)	ETM4_FILE(_name, 0444, _amount, .show = etm4_show_amount)
 #define ATTRIBUTE(_name, ...)	ETM4_FILE(_name, 0644, __VA_ARGS__, AT(acatr), BY(addr_idx))
 #define ADDRESS(_name, _use, _store) \

@@ -193,5 +193,7 @@ enum status check(const cpu_set_t *cpus, const char *const *sinks)
 	problems = print_problems();
 	if (whole_namespace)
 		print_acpi_notes();
+	if (graph.driver == DRIVER_CS_ETM)
+		print_compatible_notes();
 	return conclude(&table, problems);
 }

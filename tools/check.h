@@ -86,6 +86,10 @@ void check_perf(void);
 struct problem *explain_cpu(int cpu, const struct component *tracer);
 struct problem *explain_route(const struct route *route);
 
+/* explain-parts.c */
+struct problem *explain_unknown_part(const struct component *component);
+void print_compatible_notes(void);
+
 /* explain-acpi.c */
 struct problem *explain_acpi_component(const struct component *component);
 struct problem *explain_acpi_no_sink(const struct component *tracer, const struct component *end);

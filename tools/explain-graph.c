@@ -52,7 +52,6 @@ static struct problem *explain_unbound(const struct component *component)
 {
 	const struct dt_node *node = component->node;
 	const char *said = klog_about(node);
-	const char *id = node->device ? read_text("%s/id", node->device) : NULL;
 
 	if (said)
 		return problem("no driver", component->name,
@@ -61,13 +60,7 @@ static struct problem *explain_unbound(const struct component *component)
 		return problem("no driver", component->name, "the kernel made no device for it",
 			       "Check that its parent is a bus with a driver, and that its reg "
 			       "overlaps no other node's.");
-	return problem("no driver", component->name,
-		       format("the driver did not take this \"%s\"%s",
-			      dt_string(node, "compatible"),
-			      id ? format(", whose ID is %s", id) : ""),
-		       "See dmesg. cs_etm drives ETMv3s, PTMs, ETMv4s, ETEs, TRBEs, funnels, "
-		       "replicators, ETBs, TMCs, CATUs and the SA8775P's CTCU. Any but the last that "
-		       "has registers must list \"arm,primecell\".");
+	return explain_unknown_part(component);
 }
 
 static struct problem *explain_component(const struct component *component)
@@ -144,6 +137,9 @@ static struct problem *explain_no_sink(const struct component *tracer)
 
 	if (uses_acpi())
 		return explain_acpi_no_sink(tracer, end);
+	/* A part that no driver knows may be the sink. */
+	if (end && end->kind == KIND_OTHER && explain_component(end))
+		return explain_component(end);
 	return problem("no sink", tracer->name,
 		       !end ? "its connections in the device tree go round in a circle" :
 		       end == tracer ? "the device tree connects its output to no input" :

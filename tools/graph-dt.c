@@ -20,6 +20,7 @@ static const struct {
 	{ "arm,coresight-static-funnel", KIND_FUNNEL },
 	{ "arm,coresight-replicator", KIND_REPLICATOR },
 	{ "arm,coresight-funnel", KIND_FUNNEL },
+	{ "qcom,coresight-tnoc", KIND_FUNNEL },
 	{ "arm,coresight-etm4x", KIND_TRACER },
 	{ "arm,coresight-etm3x", KIND_TRACER },
 	{ "arm,coresight-etm4x-sysreg", KIND_TRACER },
@@ -27,13 +28,19 @@ static const struct {
 	{ "arm,coresight-stm", KIND_STM },
 };
 
+static bool has_old_ports(const struct dt_node *node)
+{
+	return dt_child(node, "ports") || dt_child(node, "port");
+}
+
 /* Some tracers say only that they are PrimeCells. */
 static enum kind kind_of_node(const struct dt_node *node)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (dt_lists(node, "compatible", parts[i].compatible))
 			return parts[i].kind;
-	return dt_target(node, "cpu") && dt_child(node, "out-ports") ? KIND_TRACER : KIND_OTHER;
+	return dt_target(node, "cpu") && (dt_child(node, "out-ports") || has_old_ports(node)) ?
+	       KIND_TRACER : KIND_OTHER;
 }
 
 static bool is_trace_node(const struct dt_node *node)
@@ -43,6 +50,8 @@ static bool is_trace_node(const struct dt_node *node)
 	if (!compatible)
 		return false;
 	return dt_child(node, "in-ports") || dt_child(node, "out-ports") ||
+	       (has_old_ports(node) &&
+		(strstr(compatible, ",coresight-") || !strcmp(compatible, "arm,primecell"))) ||
 	       (starts_with(compatible, "arm,") && kind_of_node(node) != KIND_OTHER);
 }
 

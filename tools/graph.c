@@ -58,6 +58,7 @@ static const struct {
 	{ "tpiu", KIND_TPIU },
 	{ "replicator", KIND_REPLICATOR },
 	{ "funnel", KIND_FUNNEL },
+	{ "traceNoc", KIND_FUNNEL },
 	{ "etm", KIND_TRACER },
 	{ "ete", KIND_TRACER },
 	{ "stm", KIND_STM },

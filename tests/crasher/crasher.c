@@ -8,7 +8,7 @@
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/random.h>
-#include <trace/events/printk.h>
+#include <linux/tracepoint.h>
 #include <uapi/linux/psci.h>
 
 #include "record.h"
@@ -23,6 +23,7 @@ module_param_named(cpu, doomed_cpu, int, 0600);
 
 static void (*crasher_nowhere)(void);
 static atomic_t crasher_parked;
+static struct tracepoint *console;
 
 static void crasher_end_record(void)
 {
@@ -96,11 +97,12 @@ static noinline void crasher_call_null(void)
 /* To the recorder this is an oops. The kernel knows of none, so the tests' machine goes on. */
 static noinline void crasher_pretend(void)
 {
-	guard(irqsave)();
+	local_irq_disable();
 	crasher_wander(0);
 	oops_in_progress++;
 	pr_info("a pretended oops\n");
 	oops_in_progress--;
+	local_irq_enable();
 }
 
 static int crasher_scramble(phys_addr_t address, size_t size)
@@ -147,16 +149,23 @@ static int crasher_crash(const char *how, const struct kernel_param *param)
 
 module_param_call(crash, crasher_crash, NULL, NULL, 0200);
 
+static void crasher_find_console(struct tracepoint *each, void *unused)
+{
+	if (!strcmp(each->name, "console"))
+		console = each;
+}
+
 static int __init crasher_init(void)
 {
-	return register_trace_console(crasher_see_line, NULL);
+	for_each_kernel_tracepoint(crasher_find_console, NULL);
+	return console ? tracepoint_probe_register(console, crasher_see_line, NULL) : -ENOENT;
 }
 module_init(crasher_init);
 
 /* It may be unloaded only after "pretend" and "scramble". */
 static void __exit crasher_exit(void)
 {
-	unregister_trace_console(crasher_see_line, NULL);
+	tracepoint_probe_unregister(console, crasher_see_line, NULL);
 	tracepoint_synchronize_unregister();
 }
 module_exit(crasher_exit);

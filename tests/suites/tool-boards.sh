@@ -57,7 +57,7 @@ guest_unfinished() {
 	says '[1] etr@20070000: disabled' '[2] CPU1: no tracer in the device tree names it' \
 		'[3] etm2: its connections in the device tree end at funnel1' \
 		'[4] etm@23140000: waiting for the clock /clock-dormant, which is disabled' \
-		'[5] etm@23240000: has no apb_pclk clock' '[6] etm@23340000: the driver did not take' 'ID is 00041fff' \
+		'[5] etm@23240000: has no apb_pclk clock' '[6] etm@23340000: the driver does not know this part' 'ID is 00041fff' 'probably a tracer' \
 		'[7] etm0: cannot trace context IDs'
 	cs-etm topology --json >json
 }
@@ -66,6 +66,24 @@ host_unfinished() {
 	same "$(query json 'ascii(d["board"])')" "'An \"unfinished\" <Juno> \\\\ \\xe9'"
 	same "$(query json '*c["etr@20070000"].values(), c["etm@23240000"]["state"], c["etm@23240000"]["cpu"]')" \
 		'etr@20070000 tmc disabled /etr@20070000 None waiting 4'
+}
+
+only_on_vendor=(vendor.dts)
+tags_vendor=(coverage)
+guest_vendor() {
+	checked 1
+	has_table 'tmc_etr0 tmc_etf0 tmc_etb0' 'CPU'{0..6}' ok ok no driver [1]'
+	says '[1] bridge@260e0000: the driver does not know this part, whose ID is 00012345: part 0x345 of designer 0x12' \
+		'It is probably a funnel or a bridge' 'arm,primecell-periphid = <0x000bb908>' \
+		'/fifo@260a0000 calls it "arm,coresight-etf", where the binding has "arm,coresight-tmc"'
+	has_problems 1
+	same "$(cd "$devices/funnel0/connections" && echo in:*)" 'in:0 in:1 in:2 in:2.1 in:3 in:3.1 in:3.2'
+	contains "$(cs-etm topology)" traceNoc0
+}
+
+host_vendor() {
+	contains "$(<../errors)" 'to be trace components: monitor@26080000' \
+		'fifo@260a0000 arm,coresight-tmc; etb@260f0000 arm,coresight-tmc'
 }
 
 # CPU 3 is left out, since Linux probes its tracer only after a time-out.

@@ -43,6 +43,7 @@ guest_every_path() {
 expected_paths() {
 	case $board in
 	odd.dts) printf '%s\n' {0..3}' /'{etb@20010000,tmc@20020000,tmc@20030000} '1 /etr@20000000' ;;
+	vendor.dts) printf '%s\n' {0..6}' /'{fifo@260a0000,tmc@260d0000} ;;
 	broken.dts) printf '%s\n' {0..3}' /'{etf@20010000,etr@20070000} ;;
 	armhf/*) need_board_tools && "$board_tools/routes" <"$board_file" | awk "\$1 < $ARMMP_CPUS" ;;
 	*) need_board_tools && "$board_tools/routes" <"$board_file" ;;
@@ -72,6 +73,9 @@ expected_messages() {
 			/ptm@23000000: an ETMv3 or PTM needs a 32-bit kernel: ignoring all such nodes
 			/unlisted: ignored, because arm,primecell is not among its compatibles
 		EOF
+		;;
+	vendor.dts)
+		echo '/funnel@26090000/ports/port@5/endpoint@0: its remote-endpoint is not an endpoint of a trace component'
 		;;
 	broken.dts)
 		sed -E 's,\.(in|out)([0-9]),/\1-ports/port@\2/endpoint,g' <<-EOF

@@ -104,10 +104,10 @@ static size_t find_end(const struct crash *crash, const struct crash_cpu *cpu)
 	uint32_t cause = cpu->tracer.cpu == crash->end.cpu ? crash->end.cause : 0;
 	bool is_traced = cpu->state == CS_CRASH_TRACED || cpu->state == CS_CRASH_SHARED;
 	bool is_idle = cpu->state == CS_CRASH_IDLE;
+	bool has_crashed = cause == CS_CRASH_PANIC || cause == CS_CRASH_OOPS;
 	size_t returns = 0;
 
-	if (cpu->is_unsealed || !(is_idle || (is_traced && (cpu->is_interrupted ||
-	    cause == CS_CRASH_PANIC || cause == CS_CRASH_OOPS))))
+	if (cpu->is_unsealed || !(is_idle || (is_traced && (cpu->is_interrupted || has_crashed))))
 		return events.count;
 	for (size_t n = events.count; n--;) {
 		const struct event *event = &events.at[n];

@@ -8,6 +8,8 @@
 
 #define UX500_TPIU	0x4b912
 
+enum { PART_ETR_600 = 0x9e8, PART_ETB_600, PART_ETF_600 };
+
 /* The smallest that is known of any chip. */
 #define USUAL_RAM_KIB	4
 
@@ -52,14 +54,16 @@ static unsigned int describe_ram(int node)
 /* Only its DEVID can tell, so go by what the tree gives away. */
 static const char *guess_tmc(int node)
 {
-	const char *name = fdt_get_name(real, node, NULL);
+	unsigned int part = part_of(node);
 
+	if (part != PART_TMC)
+		return part == PART_ETR_600 ? "etr" : part == PART_ETB_600 ? "etb" : "etf";
 	for (const char *const *property = dma_properties; *property; property++)
 		if (has_property(node, *property))
 			return "etr";
-	if (strstr(name, "etr"))
+	if (mentions(node, "etr"))
 		return "etr";
-	return strstr(name, "etf") || has_child(node, "out-ports") ? "etf" : "etb";
+	return mentions(node, "etf") || count_endpoints(node, false) ? "etf" : "etb";
 }
 
 static void describe_tmc(int node)
@@ -105,9 +109,13 @@ static bool follows_static_replicator(int funnel)
 /* Tell the model how @node is built, unless the tree does. */
 void describe_build(int node)
 {
-	if (is(node, "arm,coresight-tmc") && !has_property(node, "vboard,configuration"))
+	unsigned int part = part_of(node);
+
+	write_identity(node);
+	if ((part == PART_TMC || (part >= PART_ETR_600 && part <= PART_ETF_600)) &&
+	    !has_property(node, "vboard,configuration"))
 		describe_tmc(node);
-	if (is(node, "arm,coresight-etb10") && !has_property(node, "vboard,ram-size")) {
+	if (part == PART_ETB10 && !has_property(node, "vboard,ram-size")) {
 		char text[16];
 
 		snprintf(text, sizeof(text), "%u KiB", describe_ram(node));
@@ -116,7 +124,7 @@ void describe_build(int node)
 	if (is(node, "arm,coresight-tpiu") && is_ux500() &&
 	    !has_property(node, "vboard,peripheral-id"))
 		check(fdt_property_u32(out, "vboard,peripheral-id", UX500_TPIU));
-	if (is(node, "arm,coresight-dynamic-funnel") && follows_static_replicator(node) &&
+	if (part == PART_FUNNEL && follows_static_replicator(node) &&
 	    !has_property(node, "vboard,closed-ports-discard")) {
 		check(fdt_property(out, "vboard,closed-ports-discard", "", 0));
 		note(FUNNELS, fdt_get_name(real, node, NULL));

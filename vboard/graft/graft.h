@@ -32,7 +32,8 @@ bool has_child(int node, const char *name);
 uint32_t base_phandle(const char *label);
 
 enum topic {
-	CORES, MOVED, CLOCKS, DOMAINS, IOMMUS, IDLE, FAILED, DROPPED, TMCS, ETBS, FUNNELS, NR_TOPICS
+	CORES, MOVED, CLOCKS, DOMAINS, IOMMUS, IDLE, FAILED, DROPPED, LEFT_OUT, GUESSED, TMCS, ETBS,
+	FUNNELS, NR_TOPICS
 };
 
 /* Note for the user that something was changed: what, once each, or else just how often. */
@@ -52,6 +53,28 @@ void write_reg(int node);
 void write_clocks(int node);
 void write_power_domains(int node);
 void write_iommus(int node);
+
+/* identify.c */
+
+enum { PART_ETB10 = 0x907, PART_FUNNEL = 0x908, PART_TPIU = 0x912, PART_TMC = 0x961 };
+
+/* Return the property @name of @node if it is one cell, and else 0. */
+uint32_t cell_of(int node, const char *name);
+
+/* Whether @word is in the name, the first compatible or the coresight-name of @node. */
+bool mentions(int node, const char *word);
+
+/* Return how many of the endpoints below @node are @inputs, or are not, in either binding. */
+unsigned int count_endpoints(int node, bool inputs);
+
+/* Whether the tree gives @node the ID of one of Arm's trace components. */
+bool has_trace_id(int node);
+
+/* Return Arm's part number for @node, by its compatible, its ID or its name; or 0. */
+unsigned int part_of(int node);
+
+/* Give @node that ID, if only its name tells. */
+void write_identity(int node);
 
 /* build.c: write the properties that tell the model how @node is built, unless it has them. */
 void describe_build(int node);

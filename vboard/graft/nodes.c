@@ -193,15 +193,25 @@ static bool has_ports(int node)
 	return has_child(node, "in-ports") || has_child(node, "out-ports");
 }
 
+static bool has_old_ports(int node)
+{
+	return has_child(node, "ports") || has_child(node, "port");
+}
+
+static bool is_bare(int node)
+{
+	return !strcmp(first_compatible(node), "arm,primecell");
+}
+
 static bool is_component(int node)
 {
-	return has_ports(node) || matches(first_compatible(node), trace_parts);
+	return has_ports(node) || matches(first_compatible(node), trace_parts) ||
+	       has_trace_id(node) || (is_bare(node) && has_old_ports(node));
 }
 
 static bool is_in_graph(int node)
 {
-	return has_ports(node) ||
-	       (is_component(node) && (has_child(node, "ports") || has_child(node, "port")));
+	return has_ports(node) || (is_component(node) && has_old_ports(node));
 }
 
 static bool any_below(int parent, bool (*test)(int node))
@@ -212,6 +222,30 @@ static bool any_below(int parent, bool (*test)(int node))
 		if (test(node) || any_below(node, test))
 			return true;
 	return false;
+}
+
+/* Return the node that has @node, or is @node, and has a compatible. */
+static int device_of(int node)
+{
+	while (node > 0 && !has_property(node, "compatible"))
+		node = fdt_parent_offset(real, node);
+	return node;
+}
+
+/* Name each node that may have to do with trace, but is no component. */
+static void name_left_out(void)
+{
+	for (int node = 0; node >= 0; node = fdt_next_node(real, node, NULL)) {
+		uint32_t remote = cell_of(node, "remote-endpoint");
+		int other = node;
+
+		if (remote && is_component(device_of(node)))
+			other = device_of(fdt_node_offset_by_phandle(real, remote));
+		else if (!is_bare(node) && !has_property(node, "coresight-name"))
+			continue;
+		if (other > 0 && !is_component(other))
+			note(LEFT_OUT, fdt_get_name(real, other, NULL));
+	}
 }
 
 static void reserve_below(int bus)
@@ -252,6 +286,7 @@ void write_trace_nodes(void)
 {
 	if (!any_below(0, is_in_graph))
 		refuse(-1, "it has no trace graph: no CoreSight node has ports");
+	name_left_out();
 	reserve_below(0);
 	write_below(0);
 }

@@ -20,6 +20,8 @@ static struct {
 	[IDLE] = { .text = "CPUs whose idle states are replaced" },
 	[FAILED] = { .text = "CPUs marked as failed, since Debian's 32-bit kernels take eight" },
 	[DROPPED] = { .text = "properties left out" },
+	[LEFT_OUT] = { .text = "nodes left out, since nothing shows them to be trace components" },
+	[GUESSED] = { .text = "nodes with no known compatible or ID, taken to be" },
 	[TMCS] = { .text = "TMCs taken to be" },
 	[ETBS] = { .text = "ETBs taken to hold" },
 	[FUNNELS] = { .text = "funnels taken to discard at a closed port" },

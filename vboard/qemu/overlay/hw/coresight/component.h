@@ -20,6 +20,7 @@
 #define TYPE_CS_COMPONENT "coresight-component"
 #define TYPE_CS_CATU "coresight-catu"
 #define TYPE_CS_CTCU "coresight-ctcu"
+#define TYPE_CS_TNOC "coresight-tnoc"
 #define TYPE_CS_CTI "coresight-cti"
 #define TYPE_CS_ETB10 "coresight-etb10"
 #define TYPE_CS_ETM "coresight-etm"
@@ -37,6 +38,7 @@ OBJECT_DECLARE_TYPE(CSComponent, CSComponentClass, CS_COMPONENT)
 #define CS_BLOCK_SIZE 0x1000
 #define CS_DESIGNER_ARM 0xbb
 
+#define CS_DESIGNER_QUALCOMM 0xf0
 #define CS_INPUTS 32
 #define CS_OUTPUTS 2
 
@@ -365,6 +367,9 @@ void cs_report(CSComponent *c, GString *out, const char *name,
                const char *format, ...) G_GNUC_PRINTF(4, 5);
 
 /* fdt-graph.c */
+
+/* Return a new static funnel that no node describes, named after @beside. */
+CSComponent *cs_fdt_hidden_funnel(CSComponent *beside, const void *fdt);
 
 /* Connect all the components. Runs once, with only the BQL. */
 void cs_fdt_connect(CSSystem *system, const void *fdt);

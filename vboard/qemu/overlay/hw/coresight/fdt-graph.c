@@ -9,11 +9,12 @@
 
 #include "qemu/osdep.h"
 #include <libfdt.h>
-#include "component.h"
+#include "tracer.h"
 
 typedef struct Endpoint {
     CSComponent *owner;
     bool is_input;
+    bool has_siblings;
     unsigned port;
     uint32_t phandle;
     uint32_t remote;
@@ -50,6 +51,8 @@ static void collect_port(GArray *endpoints, CSComponent *c, const void *fdt,
         Endpoint endpoint = {
             .owner = c,
             .is_input = is_input,
+            .has_siblings = node != fdt_first_subnode(fdt, port) ||
+                            fdt_next_subnode(fdt, node) >= 0,
             .port = wired_number(c, fdt, port, is_input),
             .phandle = fdt_get_phandle(fdt, node),
             .remote = cs_fdt_cell(fdt, node, "remote-endpoint", 0),
@@ -89,22 +92,66 @@ CSComponent *cs_fdt_component(CSSystem *system, const void *fdt,
     return NULL;
 }
 
+static bool is_tracer(CSComponent *c)
+{
+    return object_dynamic_cast(OBJECT(c), TYPE_CS_TRACER);
+}
+
+static unsigned free_input(const CSComponent *c)
+{
+    unsigned port = 0;
+
+    while (port < c->inputs && c->in[port].peer) {
+        port++;
+    }
+    return port;
+}
+
+/* Return the funnel that no node describes, in front of that input of @c. */
+static CSComponent *hidden_funnel(CSComponent *c, unsigned port,
+                                  const void *fdt)
+{
+    CSLink first = c->in[port];
+    CSComponent *funnel;
+
+    if (!first.peer->node) {
+        return first.peer;
+    }
+    funnel = cs_fdt_hidden_funnel(c, fdt);
+    first.peer->out[first.port].peer = funnel;
+    first.peer->out[first.port].port = 0;
+    funnel->in[0] = first;
+    funnel->out[0] = (CSLink) { c, port };
+    c->in[port] = (CSLink) { funnel, 0 };
+    return funnel;
+}
+
 static void join(const Endpoint *out, const Endpoint *in, const void *fdt)
 {
     CSComponent *from = out->owner, *to = in->owner;
+    unsigned port = in->port;
 
     if (out->is_input || !in->is_input ||
-        out->port >= from->outputs || from->out[out->port].peer ||
-        in->port >= to->inputs || to->in[in->port].peer) {
+        out->port >= from->outputs || from->out[out->port].peer) {
+        return;
+    }
+    if (object_dynamic_cast(OBJECT(to), TYPE_CS_TNOC)) {
+        port = free_input(to);
+    } else if (port < to->inputs && to->in[port].peer &&
+               (in->has_siblings || is_tracer(from))) {
+        to = hidden_funnel(to, port, fdt);
+        port = free_input(to);
+    }
+    if (port >= to->inputs || to->in[port].peer) {
         return;
     }
     from->out[out->port] = (CSLink) {
         .peer = to,
-        .port = in->port,
+        .port = port,
         .filtered = out->filter,
         .source = cs_fdt_component(from->system, fdt, out->filter),
     };
-    to->in[in->port] = (CSLink) { from, out->port };
+    to->in[port] = (CSLink) { from, out->port };
 }
 
 static void join_all(GArray *endpoints, const void *fdt, bool only_mutual)

@@ -35,7 +35,32 @@ static const struct {
     { "arm,coresight-replicator", TYPE_CS_REPLICATOR },
     { "arm,coresight-tmc", TYPE_CS_TMC },
     { "arm,coresight-tpiu", TYPE_CS_TPIU },
+    { "qcom,coresight-tnoc", TYPE_CS_TNOC },
     { "qcom,sa8775p-ctcu", TYPE_CS_CTCU },
+};
+
+/* Any other node is what its ID says. Bit 19 and the revision do not count. */
+typedef struct Part {
+    uint32_t id;
+    const char *type;
+    bool soc600;
+} Part;
+
+static const Part parts[] = {
+    { 0x3b906, TYPE_CS_CTI },
+    { 0x3b907, TYPE_CS_ETB10 },
+    { 0x3b908, TYPE_CS_FUNNEL },
+    { 0x3b909, TYPE_CS_REPLICATOR },
+    { 0x3b912, TYPE_CS_TPIU },
+    { 0x3b961, TYPE_CS_TMC },
+    { 0x3b9e7, TYPE_CS_TPIU, true },
+    { 0x3b9e8, TYPE_CS_TMC, true },
+    { 0x3b9e9, TYPE_CS_TMC, true },
+    { 0x3b9ea, TYPE_CS_TMC, true },
+    { 0x3b9eb, TYPE_CS_FUNNEL, true },
+    { 0x3b9ec, TYPE_CS_REPLICATOR, true },
+    { 0x3b9ee, TYPE_CS_CATU, true },
+    { 0x70c00, TYPE_CS_TNOC },
 };
 
 void cs_fdt_error(const void *fdt, int node, const char *what)
@@ -152,6 +177,29 @@ static const char *tracer_type(CSSystem *system, const void *fdt, int node)
     return is_compatible(fdt, node, ETM3) ? TYPE_CS_ETM3 : TYPE_CS_ETM;
 }
 
+static uint32_t stated_id(const void *fdt, int node)
+{
+    return cs_fdt_cell(fdt, node, "vboard,peripheral-id",
+                       cs_fdt_cell(fdt, node, "arm,primecell-periphid", 0));
+}
+
+static Part part_of(const void *fdt, int node)
+{
+    for (int i = 0; i < ARRAY_SIZE(parts); i++) {
+        if (extract32(stated_id(fdt, node), 0, 19) == parts[i].id) {
+            return parts[i];
+        }
+    }
+    return (Part) {};
+}
+
+static bool has_ports(const void *fdt, int node)
+{
+    return fdt_subnode_offset(fdt, node, "out-ports") >= 0 ||
+           fdt_subnode_offset(fdt, node, "ports") >= 0 ||
+           fdt_subnode_offset(fdt, node, "port") >= 0;
+}
+
 /* Return the type of @node, or NULL if it is no part of the trace system. */
 static const char *type_of(CSSystem *system, const void *fdt, int node)
 {
@@ -162,14 +210,21 @@ static const char *type_of(CSSystem *system, const void *fdt, int node)
             return bindings[i].type;
         }
     }
+    if (part_of(fdt, node).type) {
+        return part_of(fdt, node).type;
+    }
     if (is_compatible(fdt, node, "arm,coresight-etm4x") ||
         is_compatible(fdt, node, ETM3) || has_system_registers(fdt, node) ||
-        !g_strcmp0(first, "arm,primecell")) {
+        (!g_strcmp0(first, "arm,primecell") && !stated_id(fdt, node)) ||
+        (is_compatible(fdt, node, "arm,primecell") && has_ports(fdt, node) &&
+         fdt_getprop(fdt, node, "cpu", NULL))) {
         /* No tracer has inputs, but one shipped tree calls a funnel so. */
         return fdt_subnode_offset(fdt, node, "in-ports") >= 0 ?
                TYPE_CS_FUNNEL : tracer_type(system, fdt, node);
     }
-    return first && strstr(first, ",coresight-") ? TYPE_CS_PASSIVE : NULL;
+    return (first && strstr(first, ",coresight-")) || stated_id(fdt, node) ||
+           fdt_subnode_offset(fdt, node, "in-ports") >= 0 ? TYPE_CS_PASSIVE
+                                                          : NULL;
 }
 
 /* The bus looks for the IDs at the end of reg, so a larger block repeats. */
@@ -223,7 +278,8 @@ static CSComponent *create_component(CSSystem *system, Object *parent,
     c->in_cpu = has_system_registers(fdt, node);
     c->is_static = !c->in_cpu && !is_compatible(fdt, node, "arm,primecell");
     c->anonymous = fdt_getprop(fdt, node, "arm,primecell-periphid", NULL);
-    c->soc600 = fdt_getprop(fdt, node, "vboard,soc-600", NULL);
+    c->soc600 = fdt_getprop(fdt, node, "vboard,soc-600", NULL) ||
+                part_of(fdt, node).soc600;
     c->survives_reset = fdt_getprop(fdt, node, "vboard,survives-reset", NULL);
     c->designer = CS_DESIGNER_ARM;
     c->coherent = is_coherent(fdt, node);
@@ -236,6 +292,15 @@ static CSComponent *create_component(CSSystem *system, Object *parent,
         map_component(c, fdt, node);
     }
     g_ptr_array_add(system->components, c);
+    return c;
+}
+
+CSComponent *cs_fdt_hidden_funnel(CSComponent *beside, const void *fdt)
+{
+    CSComponent *c = create_component(beside->system, OBJECT(beside)->parent,
+                                      fdt, 0, TYPE_CS_FUNNEL);
+
+    c->name = g_strdup_printf("before-%s", beside->name);
     return c;
 }
 

@@ -39,6 +39,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: [fdt, files(
   'tmc-setup.c',
   'tmc-trigger.c',
   'tpiu.c',
+  'tnoc.c',
   'tracer.c',
   'tracer-output.c',
   'tracer-settings.c',

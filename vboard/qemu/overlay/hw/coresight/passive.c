@@ -11,8 +11,6 @@
 #include <libfdt.h>
 #include "component.h"
 
-#define DESIGNER_QUALCOMM 0xf0
-
 /* The first that matches counts, and the last is for all the rest. */
 static const struct {
     const char *compatible;
@@ -25,8 +23,8 @@ static const struct {
     { "arm,coresight-etm3x", 0x956, 0x13 },
     { "arm,coresight-etm4x", 0x95d, 0x13, 0x47704a13 },
     { "arm,coresight-stm", 0x963, 0x63, 0x47710a63 },
-    { "qcom,coresight-tpda", 0xf00, .designer = DESIGNER_QUALCOMM },
-    { "qcom,coresight-tpdm", 0xe00, .designer = DESIGNER_QUALCOMM },
+    { "qcom,coresight-tpda", 0xf00, .designer = CS_DESIGNER_QUALCOMM },
+    { "qcom,coresight-tpdm", 0xe00, .designer = CS_DESIGNER_QUALCOMM },
     { NULL, 0xfff },
 };
 

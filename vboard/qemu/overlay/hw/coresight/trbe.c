@@ -14,7 +14,6 @@
 #include "hw/core/cpu.h"
 #include "hw/irq.h"
 #include "qemu/timer.h"
-#include "system/runstate.h"
 #include "trbe.h"
 
 FIELD(TRBIDR, P, 4, 1)
@@ -254,10 +253,9 @@ static void trbe_reset(CSComponent *c)
     update_irq(s);
 }
 
-/* QEMU also powers down a CPU that has asked for a reset of the system. */
 void trbe_power_down(CSTrbe *s)
 {
-    if (enabled(s) && !qemu_reset_requested_get()) {
+    if (enabled(s)) {
         cs_mainline_violation(&s->parent_obj, "powered down while enabled");
     }
     s->power_losses++;

@@ -9,6 +9,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "system/runstate.h"
 #include "cpu.h"
 #include "exec/cpu-common.h"
 #include "exec/cputlb.h"
@@ -95,6 +96,9 @@ bool arm_firmware_call(ARMCPU *cpu, const uint64_t *param)
 
     if (param[0] == suspend && (param[1] & STATE_POWER_DOWN)) {
         power_down(cpu, param[2], param[3]);
+    } else if (param[0] == QEMU_PSCI_0_2_FN_SYSTEM_RESET) {
+        /* This stops the CPU. Unlike QEMU's own call, it leaves its power. */
+        qemu_system_reset_request(SHUTDOWN_CAUSE_GUEST_RESET);
     } else if (!service.call) {
         return false;
     } else if (param[0] == QEMU_PSCI_1_0_FN_PSCI_FEATURES &&
