@@ -34,6 +34,7 @@ select_machine() {
 #   NAME.dts        that file in tests/boards, or else what the script NAME there prints
 #   NAME.asl        the same for a board with ACPI
 #   debian/PATH     a DTB of Debian's, and shuffled/PATH the same with its nodes in another order
+#   latest/PATH     a DTB of Debian's latest kernel
 #   armhf/NAME      a 32-bit board's DTB
 make_board() {
 	local file=$home/${board##*/} size source
@@ -47,7 +48,7 @@ make_board() {
 		source=$top/tests/boards/${board##*/}
 		if [[ -e $source ]]; then file=$source; else "${source%.*}" >"$file"; fi
 		;;
-	debian/* | armhf/*)
+	debian/* | armhf/* | latest/*)
 		need_shipped "${board%%/*}"
 		cp "${shipped:?}/${board#*/}.dtb" "$file"
 		;;

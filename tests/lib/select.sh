@@ -170,18 +170,19 @@ leave_out_repeats() {
 }
 
 # Keep the machines of $tier. One with the board debian/each or armhf/each becomes one for each topology that has a path.
+# With latest/each, so does a topology that has none.
 keep_tier() {
 	local all=("${machines[@]}") machine kind names name each
 
 	machines=()
 	for machine in "${all[@]}"; do
 		[[ $machine == "${tier:?} "* && ${cases_on[$machine]} ]] || continue
-		if [[ ! "${options_of[$machine]} " =~ \ (debian|armhf)/each\  ]]; then
+		if [[ ! "${options_of[$machine]} " =~ \ (debian|armhf|latest)/each\  ]]; then
 			machines+=("$machine")
 			continue
 		fi
 		kind=${BASH_REMATCH[1]}
-		names=$(need_topologies "$kind" && awk '$2 && !seen[$1]++ { print $3 }' "${topologies:?}")
+		names=$(need_topologies "$kind" && awk -v kind="$kind" '($2 || kind == "latest") && !seen[$1]++ { print $3 }' "${topologies:?}")
 		[[ $names ]] || die "no board of $kind/each has a path"
 		for name in $names; do
 			each=$machine-${name##*/}

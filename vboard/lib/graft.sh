@@ -87,11 +87,17 @@ find_armhf_boards() {
 	shipped=$(cached armhf-boards "the 32-bit boards' device trees" "$tools $index_id" make_armhf_boards)
 }
 
-# need_shipped [armhf]: the DTBs that come with Debian's default kernel, whichever kernel is booted.
+# need_shipped [armhf|latest]: the DTBs that come with Debian's default or latest kernel, whichever kernel is booted.
 # Debian ships few 32-bit ones that have tracers, so those are compiled from its newest source.
 need_shipped() {
 	local kernel_name kernel_suite arch linux_arch cross kernel
 
+	if [[ ${1-} == latest ]]; then
+		select_kernel latest
+		need_kernel
+		shipped=$(echo "$kernel"/usr/lib/modules/*/dtb)
+		return
+	fi
 	select_kernel 6.12
 	need_kernel
 	shipped=$(echo "$kernel"/usr/lib/linux-image-*)
@@ -109,7 +115,7 @@ make_topologies() {
 	done | grep -v '^0* ' | LC_ALL=C sort -k2,2nr -k3 >list
 }
 
-# need_topologies [armhf]: a line "SHAPE ROUTES NAME" for each DTB that has a trace graph, the most routes first.
+# need_topologies [armhf|latest]: a line "SHAPE ROUTES NAME" for each DTB that has a trace graph, the most routes first.
 need_topologies() {
 	need_shipped "${1-}"
 	need_board_tools
