@@ -12,7 +12,8 @@ host_check() {
 	need_board_tools
 	routes=$("${board_tools:?}/routes" <"${board_file:?}" | wc -l)
 	exact_routes=$(sed -n 's/^Trace is exact on \([0-9]*\) of.*/\1/p' report)
-	note "$(grep -cE '^CPU[0-9]+ ' report) CPUs, and $routes routes. $(grep -A 1 '^\[[0-9]*\] ' report | xargs -d '\n' | cut -c-400)"
+	note "$routes routes; $(sed -n '/^\[[0-9]*\] /p' report | wc -l) problems"
 	same "${exact_routes:-0}" "$routes"
-	same "$(grep -E '^CPU[0-9]+ ' report | sed -E 's/^CPU[0-9]+|tmc_\w+|ok|disabled|no tracer|no sink|\[[0-9]+\]|[- :,]//g' | xargs)" ''
+	same "$(sed -nE '/^CPU[0-9]+ / { s/^CPU[0-9]+|tmc_\w+|ok|disabled|no tracer|\[[0-9]+\]|[- :,]//g; p }' report | xargs)" ''
+	((routes)) || grep -qE 'disabled in|no tracer in the device tree' report
 }
