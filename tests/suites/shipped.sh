@@ -15,5 +15,5 @@ host_check() {
 	note "$routes routes; $(sed -n '/^\[[0-9]*\] /p' report | wc -l) problems"
 	same "${exact_routes:-0}" "$routes"
 	same "$(sed -nE '/^CPU[0-9]+ / { s/^CPU[0-9]+|tmc_\w+|ok|disabled|no tracer|\[[0-9]+\]|[- :,]//g; p }' report | xargs)" ''
-	((routes)) || grep -qE 'disabled in|no tracer in the device tree' report
+	((routes)) || grep -qE "disabled in|has no CPU's tracer" report
 }
