@@ -202,16 +202,17 @@ attach_to_daemon() {
 	as_nobody sh -c 'echo $$; exec ./flow daemon' >"$spool/ready" &
 	{ read -r daemon; read -r word; } <"$spool/ready"
 	as_nobody cs-etm timeline -p "$daemon" --trigger request --before 1ms -o hit.json
-	as_nobody sh -c 'echo $$; exec cs-etm timeline -p "$0" --keep perf.data' "$daemon" >"$spool/ready" &
+	as_nobody sh -c 'echo $$; exec cs-etm timeline -p "$0" --keep "$1"' "$daemon" "$spool/perf.data" >"$spool/ready" &
 	read -r reader <"$spool/ready"
-	until [[ -s perf.data ]]; do
+	# In the shared directory, a look at the size of a file that is being written can lose some of it.
+	until [[ -s $spool/perf.data ]]; do
 		sleep 0.05
 	done
 	sleep 0.1
 	kill "$reader"
 	wait $!
 	kill "$daemon"
-	chown 0 perf.data
+	hand_over
 }
 
 tags_attaching=(quick sample compat arm32)
