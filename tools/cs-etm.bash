@@ -19,7 +19,7 @@ _cs_etm() {
 	fi
 
 	case $COMP_CWORD,${COMP_WORDS[1]},$previous in
-	1,*) words=(check why topology stats timeline last coverage fuzz recorder --help) ;;
+	1,*) words=(check why topology stats discover timeline last coverage fuzz recorder --help) ;;
 	2,recorder,*) words=(start stop status show --help) ;;
 	*,check,--sink | *,check,-s | *,recorder,--sink | *,recorder,-s)
 		mapfile -t words < <(compgen -G '/sys/bus/event_source/devices/cs_etm/sinks/*')
@@ -41,6 +41,7 @@ _cs_etm() {
 		[[ ${COMP_WORDS[2]} != start ]] || words=(--sink --discard)
 		[[ ${COMP_WORDS[2]} != show ]] || words=(--input --branches --addresses --save --timeline --snapshot)
 		;;
+	*,discover,*) words=(--output --help) ;;
 	*,timeline,*) words=(--output --trigger --slower-than --before "${trace[@]}") ;;
 	*,last,*) words=("${trace[@]}") ;;
 	*,coverage,*) words=(--output --append --all "${trace[@]}") ;;

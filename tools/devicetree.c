@@ -56,6 +56,17 @@ uint32_t dt_cell(const struct dt_node *node, const char *property)
 	return size >= sizeof(uint32_t) ? cell_at(value, 0) : 0;
 }
 
+/* Return the number that a property of one or two cells holds, or 0. */
+uint64_t dt_number(const struct dt_node *node, const char *property)
+{
+	size_t size;
+	const char *value = property_of(node, property, &size);
+
+	if (size != sizeof(uint64_t))
+		return dt_cell(node, property);
+	return (uint64_t)cell_at(value, 0) << 32 | cell_at(value, sizeof(uint32_t));
+}
+
 static const struct dt_node *with_phandle(uint32_t phandle)
 {
 	return lookup_get(&by_phandle, format("%x", phandle));

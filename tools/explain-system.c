@@ -31,8 +31,8 @@ bool check_firmware(void)
 		uses_acpi() ?
 		"Look in the firmware's setup for an option for trace or debug, or ask its maker "
 		"for tables that give each processor device a tracer, ARMHC500." :
-		"Boot with a tree that describes the tracers, links and sinks. "
-		"bring-up.md in the documentation shows how to write one.");
+		"Boot with a tree that describes the tracers, links and sinks. cs-etm discover "
+		"writes one for some SoCs, and bring-up.md in the documentation shows how to.");
 	return false;
 }
 

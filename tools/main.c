@@ -9,6 +9,7 @@
 #include "answers/answers.h"
 #include "check.h"
 #include "crash/crash.h"
+#include "discover/discover.h"
 #include "topology.h"
 #include "watchdog.h"
 #include "why.h"
@@ -18,6 +19,7 @@ static const char usage[] =
 	"       cs-etm why [--json]\n"
 	"       cs-etm topology [--dot | --json]\n"
 	"       cs-etm stats\n"
+	"       cs-etm discover [-o OUT.dtso]\n"
 	"       cs-etm timeline [-o OUT.json | -o OUT.pftrace | -o OUT.svg]\n"
 	"              [--trigger FUNCTION | --slower-than FUNCTION=2ms] [--before 10ms] TRACE\n"
 	"       cs-etm last TRACE\n"
@@ -31,6 +33,7 @@ static const char usage[] =
 	"  why       show your last refusals and gaps, each with its cause and cure\n"
 	"  topology  show the trace components and how they are connected\n"
 	"  stats     show each sink's bytes and gaps\n"
+	"  discover  write an overlay for trace hardware that the device tree leaves out\n"
 	"  timeline  write every call of every thread, with its duration\n"
 	"  last      show the call stack and the last branches of a thread that crashed\n"
 	"  coverage  write how often each function, line and branch ran, for lcov\n"
@@ -48,6 +51,7 @@ static const char usage[] =
 static cpu_set_t *cpus;
 static const char **sinks;
 static size_t nr_sinks;
+static const char *output = "cs-etm.dtso";
 static enum form { FORM_TEXT, FORM_DOT, FORM_JSON } form;
 
 static enum status run_check(void)
@@ -69,6 +73,11 @@ static enum status run_topology(void)
 	else
 		print_tree();
 	return STATUS_OK;
+}
+
+static enum status run_discover(void)
+{
+	return discover(output);
 }
 
 static const struct command {
@@ -95,6 +104,10 @@ static const struct command {
 	{ "stats", print_stats, "+:h", {
 		{ "help", no_argument, NULL, 'h' },
 	} },
+	{ "discover", run_discover, "+:ho:", {
+		{ "help", no_argument, NULL, 'h' },
+		{ "output", required_argument, NULL, 'o' },
+	} },
 };
 
 static void help(void)
@@ -110,8 +123,8 @@ static const struct command *find_command(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(name, commands[i].name))
 			return &commands[i];
-	die("unknown command '%s': there are check, why, topology, stats, timeline, last, "
-	    "coverage, fuzz and recorder", name);
+	die("unknown command '%s': there are check, why, topology, stats, discover, timeline, "
+	    "last, coverage, fuzz and recorder", name);
 }
 
 static void add_cpus(const char *list)
@@ -146,6 +159,9 @@ static void take_option(int letter, const char *word)
 		break;
 	case 's':
 		add_sink(optarg);
+		break;
+	case 'o':
+		output = optarg;
 		break;
 	case 'v':
 		verbose = true;

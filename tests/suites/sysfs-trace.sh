@@ -48,6 +48,7 @@ host_reading_loses_nothing() {
 
 tags_keeps_the_newest=(coverage)
 guest_keeps_the_newest() {
+	[[ $(uname -r) != *-debug ]] || skip 'the debug kernel makes more trace than an ETF can be emptied of'
 	watched all sysfs_session tmc_etf0 1 taskset -c 1 loop 50000
 }
 
