@@ -22,7 +22,7 @@ static bool cs_port_is_free(const struct cs_endpoint *wanted)
 	for_each_cs_endpoint(other, wanted->node) {
 		if (other->peer && other->port == wanted->port &&
 		    other->is_input == wanted->is_input &&
-		    !wanted->may_share && !other->may_share) {
+		    !(wanted->may_share && other->may_share)) {
 			cs_graph_report(CS_GRAPH_PORT_TAKEN, wanted->fwnode, other->fwnode);
 			return false;
 		}
@@ -215,7 +215,7 @@ static void cs_graph_accept_nodes(void)
 
 /*
  * Connect the endpoints and accept the nodes, reporting each error. The result has no
- * cycle, and no port with two connections unless one of those may share it.
+ * cycle, and no port with two connections unless both may share it.
  */
 void cs_graph_validate(void)
 {

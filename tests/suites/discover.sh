@@ -19,6 +19,8 @@ host_overlay() {
 	need_shipped latest
 	need_schema
 	cp "$shipped/${1%:*}.dtb" BOARD.dtb
+	# In many trees nothing names a CPU, which then has no phandle.
+	[[ $1 != *tegra210* ]] || "$tools/root/usr/bin/fdtput" -d BOARD.dtb /cpus/cpu@3 phandle
 	discover_on BOARD.dtb "cs-etm discover -o \"it's.dtso\" && ! cs-etm discover -o \"it's.dtso\" 2>&1" >said
 	contains "$(<said)" 'the tracers of 4 CPUs' 'has not been tried on such a board' 'File exists: remove it'
 	PATH+=:$tools/root/usr/bin bash -eo pipefail -c "$(sed -n 's/^    //p' said)"
