@@ -127,6 +127,8 @@ host_trees_that_suit() {
 	for board in juno-r1 ete-trbe ete-funnel soc600 tc2 cp14 older; do
 		verdict_on $board
 	done
+	verdict_on juno-r1 '&etf0 { compatible = "arm,coresight-etf", "arm,primecell"; };'
+	verdict_on juno-r1 '&{/funnel@20040000} { compatible = "qcom,coresight-tnoc", "arm,primecell"; };'
 }
 
 tags_trees_that_do_not_suit=(quick)
