@@ -87,14 +87,11 @@ line_of() {
 	grep -nF "/* $2 */" "$answers/programs/$1.c" | cut -d : -f 1 | grep .
 }
 
-make_transfers() {
-	gcc -O2 -g "${strict[@]}" -o transfers "$top"/tests/{answers/transfers.c,exact/{execution,util}.c}
-}
-
 need_transfers() {
 	need_tools
 	transfers=$(cached transfers "the list of QEMU's branches" \
-		"$tools $(digest tests/{answers/transfers.c,exact} vboard/plugin/record.h)" make_transfers)/transfers
+		"$tools $(digest tests/{answers/transfers.c,exact} vboard/plugin/record.h)" \
+		make_record_reader transfers "$answers/transfers.c")/transfers
 }
 
 make_checked_tool() {

@@ -64,14 +64,15 @@ need_sort() {
 		"$tools $(digest tests/bench/sort.c tests/unit lib)" make_sort)/sort
 }
 
-make_profile() {
-	gcc -O2 -g "${strict[@]}" -o profile "$top"/tests/{profile/*.c,exact/{execution,util}.c}
+# make_record_reader NAME SOURCE...: a program that reads QEMU's record.
+make_record_reader() {
+	gcc -O2 -g "${strict[@]}" -o "$@" "$top"/tests/exact/{execution,util}.c
 }
 
 need_profile() {
 	need_tools
 	profile=$(cached profile "the instruction counter" \
-		"$tools $(digest tests/{profile,exact} vboard/plugin/record.h)" make_profile)/profile
+		"$tools $(digest tests/{profile,exact} vboard/plugin/record.h)" make_record_reader profile "$top"/tests/profile/*.c)/profile
 }
 
 make_guest_tools() {
@@ -143,12 +144,9 @@ need_crasher() {
 		make_crasher)/crasher.ko
 }
 
-make_taken() {
-	gcc -O2 -g "${strict[@]}" -o taken "$top"/tests/{crash/taken.c,exact/{execution,util}.c}
-}
-
 need_taken() {
 	need_tools
 	taken=$(cached taken "the list of the kernel's branches" \
-		"$tools $(digest tests/{crash/taken.c,exact} vboard/plugin/record.h)" make_taken)/taken
+		"$tools $(digest tests/{crash/taken.c,exact} vboard/plugin/record.h)" \
+		make_record_reader taken "$top/tests/crash/taken.c")/taken
 }

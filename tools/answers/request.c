@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command lines of timeline, last, coverage and fuzz. */
-#include <getopt.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "answers/answers.h"
+#include "options.h"
 
 #define MAX_DURATION_NS	1e15
 
@@ -158,24 +158,17 @@ void answer(int argc, char **argv, void (*help)(void))
 {
 	const struct question *question = questions;
 	static struct request request;
+	struct syntax syntax;
+	int letter;
 
 	while (strcmp(question->name, argv[0]))
 		if (++question == questions + ARRAY_SIZE(questions))
 			return;
-	for (;;) {
-		const char *word = argv[optind];
-		int letter = getopt_long(argc, argv, "+:hi:p:o:", options, NULL);
-
-		if (letter < 0)
-			break;
-		if (letter == 'h')
-			help();
-		if (letter == ':' || (optarg && !*optarg))
-			die("%s needs a value", word);
-		if (!strchr(question->options, letter))
-			die("unknown option '%s' for %s: see cs-etm --help", word, question->name);
+	syntax = (struct syntax){
+		question->name, "+:hi:p:o:", question->options, options, help
+	};
+	while ((letter = next_option(argc, argv, &syntax)) >= 0)
 		take_option(&request, letter);
-	}
 	if (optind < argc)
 		request.command = argv + optind;
 	check_request(question, &request);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line of cs-etm recorder. */
-#include <getopt.h>
-
 #include "crash/crash.h"
+#include "options.h"
 
 #define USUAL_BRANCHES	32
 #define MAX_BRANCHES	100000000
@@ -88,27 +87,19 @@ static void take_option(int letter)
 void recorder_command(int argc, char **argv, void (*help)(void))
 {
 	const struct verb *verb = verbs;
+	struct syntax syntax;
+	int letter;
 
 	if (argc && (!strcmp(argv[0], "-h") || !strcmp(argv[0], "--help")))
 		help();
 	while (!argc || strcmp(verb->name, argv[0]))
 		if (++verb == verbs + ARRAY_SIZE(verbs))
 			die("recorder needs one of start, stop, status and show");
-	for (;;) {
-		const char *word = argv[optind];
-		int letter = getopt_long(argc, argv, "+:hs:i:n:", options, NULL);
-
-		if (letter < 0)
-			break;
-		if (letter == 'h')
-			help();
-		if (letter == ':' || (optarg && !*optarg))
-			die("%s needs a value", word);
-		if (!strchr(verb->options, letter))
-			die("unknown option '%s' for recorder %s: see cs-etm --help", word,
-			    verb->name);
+	syntax = (struct syntax){
+		format("recorder %s", verb->name), "+:hs:i:n:", verb->options, options, help
+	};
+	while ((letter = next_option(argc, argv, &syntax)) >= 0)
 		take_option(letter);
-	}
 	if (optind < argc)
 		die("unexpected argument '%s': see cs-etm --help", argv[optind]);
 	exit(verb->run());

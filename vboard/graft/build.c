@@ -29,11 +29,6 @@ static const char *const dma_properties[] = {
 	"iommus", "arm,scatter-gather", "arm,buffer-size", "arm,max-burst-size", NULL
 };
 
-static bool is(int node, const char *compatible)
-{
-	return !fdt_node_check_compatible(real, node, compatible);
-}
-
 static bool is_ux500(void)
 {
 	return is(0, "st-ericsson,u8500") || is(0, "st-ericsson,u9500");

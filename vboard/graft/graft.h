@@ -24,6 +24,9 @@ _Noreturn void refuse(int node, const char *format, ...) __attribute__((format(p
 /* Exit if @result, from a libfdt function that writes, is an error. */
 void check(int result);
 
+/* Whether @node of the real tree lists @compatible. */
+bool is(int node, const char *compatible);
+
 /* Whether @node of the real tree has the property, or the child, @name. */
 bool has_property(int node, const char *name);
 bool has_child(int node, const char *name);

@@ -22,11 +22,6 @@ static const struct {
 	{ "arm,coresight-tmc", PART_TMC, { "tmc", "etf", "etr", "etb" } },
 };
 
-static bool is(int node, const char *compatible)
-{
-	return !fdt_node_check_compatible(real, node, compatible);
-}
-
 static bool is_named(int node, const char *name)
 {
 	const char *own = fdt_get_name(real, node, NULL);

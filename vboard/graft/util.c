@@ -49,6 +49,11 @@ void check(int result)
 		refuse(-1, "cannot write the result: %s", fdt_strerror(result));
 }
 
+bool is(int node, const char *compatible)
+{
+	return !fdt_node_check_compatible(real, node, compatible);
+}
+
 bool has_property(int node, const char *name)
 {
 	return fdt_getprop(real, node, name, NULL);
