@@ -100,7 +100,7 @@ patternProperties:
     description: An ID register of this tracer.
 
 propertyNames:
-  pattern: '^(?!vboard,)|^vboard,(boot-cpu|closed-ports-discard|clusters-stay-on|configuration|cpu|el2|ignores-power-up|memory-width|midr|no-scatter-gather|peripheral-id|ram-size|soc-600|trbe-(interrupt|overwrites-base|owned-by-firmware|passes-limit)|trcidr[0-5]|wired-as)$'
+  pattern: '^(?!vboard,)|^vboard,(boot-cpu|class|closed-ports-discard|clusters-stay-on|configuration|cpu|domains-(on|stuck)|el2|entries|ignores-power-up|memory-width|midr|no-scatter-gather|peripheral-id|ram-size|requester|soc-600|trbe-(interrupt|overwrites-base|owned-by-firmware|passes-limit)|trcidr[0-5]|wide-entries|wired-as)$'
 
 dependencies:
   vboard,boot-cpu: [device_type]

@@ -535,7 +535,7 @@ guest_ctl_refuses_bad_input() {
 	refuses 2 'takes a number' vboard-ctl set settle -1
 	refuses 2 'takes a number' vboard-ctl set funnel-stall 2
 	refuses 2 "no component with registers is called 'etm'" vboard-ctl fault etm dead
-	refuses 2 'it can have debugger stuck-ready stuck-flush' vboard-ctl fault etf@20010000 bus-error
+	refuses 2 'it can have debugger stuck-ready stuck-flush abort hang' vboard-ctl fault etf@20010000 bus-error
 	refuses 2 'there are user, kernel, all and masks' vboard-ctl record start /tmp/record both
 	refuses 1 'shared directory' vboard-ctl record start "$spool/record"
 	refuses 1 'no record is running' vboard-ctl record stop

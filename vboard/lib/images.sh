@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Checking what --disk and --image name. A wrong one would end in a panic, or in silence.
+# Checking what --disk, --image and --tree name. A wrong one would end in a panic, or in silence.
 
 # ask_disk FILE REQUEST: print what debugfs answers.
 ask_disk() {
@@ -55,4 +55,11 @@ check_image() {
 	# The others are gzip, an EFI zboot image, a uImage and ELF.
 	[[ $built_for || $(magic "$1" 0 8) =~ ^(1f8b|4d5a....7a696d67|27051956|7f454c46) ]] ||
 		die "--image: '$1' is no kernel image: give an Image, an Image.gz or a zImage"
+}
+
+# check_tree FILE: it describes the virtual board, whatever it says of trace.
+check_tree() {
+	check_file --tree "$1"
+	[[ $(magic "$1" 0 4) == d00dfeed ]] || die "--tree: '$1' is not a DTB"
+	is_virtual "$1" || die "--tree: '$1' is not for the virtual board: begin with the guest's /sys/firmware/fdt"
 }

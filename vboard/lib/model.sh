@@ -183,3 +183,13 @@ need_machine() {
 		machine+=(-accel "tcg,thread=multi")
 	fi
 }
+
+# replace_tree FILE|hidden: have the kernel of $machine told something else than the truth.
+replace_tree() {
+	! has_acpi || die '--tree: the board boots with ACPI'
+	if [[ $1 == hidden ]]; then
+		machine+=(-M hide-trace=on)
+	else
+		machine+=(-M "hardware=${dtb//,/,,}" -dtb "$1")
+	fi
+}

@@ -5,7 +5,8 @@
  * and the trace system. RAM is at 0x80000000, as on Juno. QEMU stands in for
  * the firmware, and the kernel starts at EL1 unless the tree asks for EL2.
  * A tree with Armv7's timer has 32-bit CPUs, and the same devices. If the tree
- * holds ACPI tables, the kernel gets those in its place.
+ * holds ACPI tables, the kernel gets those in its place. The kernel can also be
+ * given another tree, or this one without its trace system.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -49,6 +50,8 @@ struct VBoardState {
     MachineState parent_obj;
 
     char *violations;
+    char *hardware;
+    bool hide_trace;
     bool tolerate_mainline;
     GArray *cpu_nodes;
     CSSystem *trace;
@@ -332,6 +335,11 @@ static void end_turn(void *opaque)
                              (awake > 1 ? SHARED_TURN_NS : LONE_TURN_NS));
 }
 
+static void hide_trace(const struct arm_boot_info *info, void *fdt)
+{
+    coresight_hide(fdt, 0);
+}
+
 static void vboard_init(MachineState *machine)
 {
     VBoardState *s = VBOARD_MACHINE(machine);
@@ -342,7 +350,7 @@ static void vboard_init(MachineState *machine)
         error_report("this board is built from a device tree: give -dtb");
         exit(1);
     }
-    fdt = load_device_tree(machine->dtb, &size);
+    fdt = load_device_tree(s->hardware ?: machine->dtb, &size);
     if (!fdt) {
         exit(1);
     }
@@ -361,6 +369,8 @@ static void vboard_init(MachineState *machine)
     s->boot.psci_conduit = QEMU_PSCI_CONDUIT_SMC;
     if (next_compatible(fdt, -1, VBOARD_ACPI_TABLES) >= 0) {
         s->boot.modify_dtb = vboard_efi_hand_over;
+    } else if (s->hide_trace) {
+        s->boot.modify_dtb = hide_trace;
     }
     arm_load_kernel(ARM_CPU(first_cpu), machine, &s->boot);
 }
@@ -386,6 +396,19 @@ static void set_violations(Object *obj, const char *value, Error **errp)
     s->violations = g_strdup(value);
 }
 
+static void set_hardware(Object *obj, const char *value, Error **errp)
+{
+    VBoardState *s = VBOARD_MACHINE(obj);
+
+    g_free(s->hardware);
+    s->hardware = g_strdup(value);
+}
+
+static void set_hide_trace(Object *obj, bool value, Error **errp)
+{
+    VBOARD_MACHINE(obj)->hide_trace = value;
+}
+
 static void set_tolerate_mainline(Object *obj, bool value, Error **errp)
 {
     VBOARD_MACHINE(obj)->tolerate_mainline = value;
@@ -407,6 +430,12 @@ static void vboard_class_init(ObjectClass *klass, void *data)
     object_class_property_add_str(klass, "violations", NULL, set_violations);
     object_class_property_set_description(klass, "violations",
         "File to which broken hardware rules are appended");
+    object_class_property_add_str(klass, "hardware", NULL, set_hardware);
+    object_class_property_set_description(klass, "hardware",
+        "DTB from which the board is built, if the kernel gets another");
+    object_class_property_add_bool(klass, "hide-trace", NULL, set_hide_trace);
+    object_class_property_set_description(klass, "hide-trace",
+        "Leave the trace system out of the kernel's device tree");
     object_class_property_add_bool(klass, "tolerate-mainline", NULL,
                                    set_tolerate_mainline);
     object_class_property_set_description(klass, "tolerate-mainline",

@@ -106,14 +106,22 @@ static void land_writes(CSComponent *c)
     }
 }
 
-static uint64_t apb_read(void *opaque, hwaddr offset, unsigned size)
+static MemTxResult apb_read(void *opaque, hwaddr offset, uint64_t *value,
+                            unsigned size, MemTxAttrs attrs)
 {
     CSComponent *c = opaque;
 
     QEMU_LOCK_GUARD(&c->system->lock);
     cs_count_access(c, false);
+    if (cs_has_fault(c, CS_FAULT_ABORT)) {
+        return MEMTX_ERROR;
+    }
+    if (cs_has_fault(c, CS_FAULT_HANG)) {
+        cs_hang(c->system, c->name);
+    }
     land_writes(c);
-    return cs_read(c, offset, size, true);
+    *value = cs_read(c, offset, size, true);
+    return MEMTX_OK;
 }
 
 static void apb_write(void *opaque, hwaddr offset, uint64_t value,
@@ -135,7 +143,7 @@ static void apb_write(void *opaque, hwaddr offset, uint64_t value,
 
 /* Every access gets through, so that a bad one can be reported. */
 const MemoryRegionOps cs_apb_ops = {
-    .read = apb_read,
+    .read_with_attrs = apb_read,
     .write = apb_write,
     .endianness = DEVICE_LITTLE_ENDIAN,
     .valid = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },

@@ -30,7 +30,10 @@ size_t cs_room(CSComponent *c, unsigned port, uint8_t id)
         return SIZE_MAX;
     }
     c->asking = true;
-    if (cs_passes_trace(link->peer) && !link->peer->asking) {
+    if (link->peer->integration.is_on) {
+        link->peer->integration.offered = id;
+        room = link->peer->integration.is_ready ? SIZE_MAX : 0;
+    } else if (cs_passes_trace(link->peer) && !link->peer->asking) {
         room = link->peer->class->room(link->peer, link->port, id);
     }
     c->asking = false;

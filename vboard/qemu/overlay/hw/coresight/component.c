@@ -1,10 +1,9 @@
 /*
  * Arm CoreSight: register access and the management registers
  *
- * Integration mode is not modelled. Blocks reset locked, as SoC-400 parts are
- * taken to, and SoC-600 parts have no lock. Time is counted in accesses to a
- * block, so that a driver which does not poll fails on every run and not just
- * on a fast host.
+ * Blocks reset locked, as SoC-400 parts are taken to, and SoC-600 parts have no
+ * lock. Time is counted in accesses to a block, so that a driver which does not
+ * poll fails on every run and not just on a fast host.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -20,7 +19,7 @@ REG32(CLAIMCLR, 0xfa4)
 REG32(DEVAFF0, 0xfa8)
 REG32(DEVAFF1, 0xfac)
 REG32(LAR, CS_LAR)
-REG32(LSR, 0xfb4)
+REG32(LSR, CS_LSR)
     FIELD(LSR, PRESENT, 0, 1)
     FIELD(LSR, LOCKED, 1, 1)
 REG32(AUTHSTATUS, 0xfb8)
@@ -28,7 +27,6 @@ REG32(DEVARCH, 0xfbc)
 REG32(DEVID, 0xfc8)
 REG32(DEVTYPE, 0xfcc)
 REG32(PIDR4, 0xfd0)
-REG32(PIDR7, 0xfdc)
 REG32(PIDR0, 0xfe0)
 REG32(PIDR3, 0xfec)
 REG32(CIDR0, 0xff0)
@@ -37,10 +35,8 @@ REG32(CIDR3, 0xffc)
 /* A debugger that uses a tracer has cleared its OS lock, so anyone may. */
 #define OSLAR 0x300
 
-#define UNLOCK_KEY 0xc5acce55
 #define CLAIM_TAGS 0xf
 #define AUTH_ENABLED_BITS 0x55
-#define COMPONENT_ID 0xb105900d
 #define DESIGNER_ARM_CONTINUATION 4
 
 uint32_t cs_junk(CSComponent *c)
@@ -66,6 +62,7 @@ void cs_reset_management(CSComponent *c)
 void cs_reset(CSComponent *c)
 {
     cs_reset_management(c);
+    c->integration = (CSIntegration) { c->integration.is_possible };
     if (c->class->reset) {
         c->class->reset(c);
     }
@@ -77,6 +74,21 @@ uint32_t cs_claim_tags(CSComponent *c)
            (cs_has_fault(c, CS_FAULT_DEBUGGER) ? CS_CLAIM_DEBUGGER : 0);
 }
 
+uint32_t cs_read_id(hwaddr offset, uint32_t pid, uint32_t cid)
+{
+    switch (offset) {
+    case A_PIDR4:
+        return extract32(pid, 12, 8) == CS_DESIGNER_ARM ?
+               DESIGNER_ARM_CONTINUATION : 0;
+    case A_PIDR0 ... A_PIDR3:
+        return extract32(pid, (offset - A_PIDR0) * 2, 8);
+    case A_CIDR0 ... A_CIDR3:
+        return extract32(cid, (offset - A_CIDR0) * 2, 8);
+    default:
+        return 0;
+    }
+}
+
 static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
 {
     uint32_t pid = c->revision << 20 | c->designer << 12 | c->part;
@@ -86,7 +98,7 @@ static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
     }
     switch (offset) {
     case A_ITCTRL:
-        *value = 0;
+        *value = c->integration.is_on;
         break;
     case A_CLAIMSET:
         *value = CLAIM_TAGS;
@@ -119,15 +131,8 @@ static bool management_read(CSComponent *c, hwaddr offset, uint32_t *value)
     case A_DEVTYPE:
         *value = c->devtype;
         break;
-    case A_PIDR4 ... A_PIDR7:
-        *value = offset == A_PIDR4 && c->designer == CS_DESIGNER_ARM ?
-                 DESIGNER_ARM_CONTINUATION : 0;
-        break;
-    case A_PIDR0 ... A_PIDR3:
-        *value = extract32(pid, (offset - A_PIDR0) * 2, 8);
-        break;
-    case A_CIDR0 ... A_CIDR3:
-        *value = extract32(COMPONENT_ID, (offset - A_CIDR0) * 2, 8);
+    case A_PIDR4 ... A_CIDR3:
+        *value = cs_read_id(offset, pid, CS_COMPONENT_ID);
         break;
     default:
         return false;
@@ -139,9 +144,7 @@ static bool management_write(CSComponent *c, hwaddr offset, uint32_t value)
 {
     switch (offset) {
     case A_ITCTRL:
-        if (value & 1) {
-            cs_violation(c, "integration mode is not modelled");
-        }
+        cs_set_integration(c, value & 1);
         break;
     case A_CLAIMSET:
         c->claim |= value & CLAIM_TAGS;
@@ -150,7 +153,7 @@ static bool management_write(CSComponent *c, hwaddr offset, uint32_t value)
         c->claim &= ~value;
         break;
     case A_LAR:
-        c->locked = !c->soc600 && value != UNLOCK_KEY;
+        c->locked = !c->soc600 && value != CS_UNLOCK_KEY;
         break;
     default:
         return false;
@@ -162,6 +165,9 @@ static uint32_t read_word(CSComponent *c, hwaddr offset)
 {
     uint32_t value = 0;
 
+    if (c->integration.is_on && cs_integration_read(c, offset, &value)) {
+        return value;
+    }
     if (offset >= A_ITCTRL ? !management_read(c, offset, &value)
                            : !c->class->read(c, offset, &value)) {
         cs_violation(c, "read of 0x%03" HWADDR_PRIx
@@ -184,6 +190,8 @@ static void write_word(CSComponent *c, hwaddr offset, uint32_t value)
                !(class->trace_id && offset == OSLAR)) {
         cs_violation(c, "write to 0x%03" HWADDR_PRIx " while a debugger has it",
                      offset);
+    } else if (c->integration.is_on && cs_integration_write(c, offset, value)) {
+        return;
     } else if (offset >= A_ITCTRL ? !management_write(c, offset, value)
                                   : !class->write(c, offset, value)) {
         cs_violation(c, "write to 0x%03" HWADDR_PRIx
@@ -293,6 +301,7 @@ bool coresight_reset(CSSystem *system, ResetType type)
             g_clear_pointer(&c->posted, g_array_unref);
         }
         system->domains_off = system->clocks_off = 0;
+        cs_reset_roms(system);
         if (is_warm) {
             cs_cache_lose(system);
         }

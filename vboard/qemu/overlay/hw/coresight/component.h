@@ -35,7 +35,11 @@
 
 OBJECT_DECLARE_TYPE(CSComponent, CSComponentClass, CS_COMPONENT)
 
+#define CS_ROM "vboard,rom-table"
+
 #define CS_BLOCK_SIZE 0x1000
+#define CS_COMPONENT_ID 0xb105900d
+#define CS_UNLOCK_KEY 0xc5acce55
 #define CS_DESIGNER_ARM 0xbb
 
 #define CS_DESIGNER_QUALCOMM 0xf0
@@ -61,17 +65,21 @@ typedef enum CSFault {
     CS_FAULT_STUCK_FLUSH,
     CS_FAULT_BUS_ERROR,
     CS_FAULT_ADDRESS_ERROR,
+    CS_FAULT_ABORT,
+    CS_FAULT_HANG,
     CS_FAULTS
 } CSFault;
 
 typedef struct CSCache CSCache;
 typedef struct CSCluster CSCluster;
 typedef struct CSRequester CSRequester;
+typedef struct CSRomDomain CSRomDomain;
 typedef struct CSSmmu CSSmmu;
 
 struct CSSystem {
     QemuMutex lock;
     GPtrArray *components;
+    GPtrArray *roms;            /* the first is at the top */
     GRand *junk;
     CSSmmu *smmu;
     CSCache *cache;
@@ -103,6 +111,14 @@ typedef struct CSLink {
     bool filtered;              /* an output that passes only @source */
     CSComponent *source;
 } CSLink;
+
+typedef struct CSIntegration {
+    bool is_possible;
+    bool is_on;
+    bool was_on;                /* since the last reset */
+    bool is_ready;
+    uint8_t offered;            /* the ID of what waits at the input, or 0 */
+} CSIntegration;
 
 struct CSComponent {
     SysBusDevice parent_obj;
@@ -141,6 +157,7 @@ struct CSComponent {
     uint32_t clocks;
     bool forgets_with_clock;
     uint64_t domain_losses;
+    CSRomDomain *rom_domain;    /* or NULL */
     CSCluster *cluster;         /* with which it loses power, if any */
     uint64_t cluster_losses;
     unsigned possible_faults;   /* masks of CSFault */
@@ -148,6 +165,7 @@ struct CSComponent {
 
     bool locked;
     uint32_t claim;
+    CSIntegration integration;
     GArray *posted;             /* writes that are on their way, or NULL */
 
     uint64_t reads;
@@ -219,6 +237,9 @@ void cs_reset(CSComponent *c);
 /* Return the claim tags of @c, a debugger's among them. */
 uint32_t cs_claim_tags(CSComponent *c);
 
+/* Return the PIDR or CIDR at @offset of a part with these IDs, or else 0. */
+uint32_t cs_read_id(hwaddr offset, uint32_t pid, uint32_t cid);
+
 /* Access the @size bytes at @offset. A read lets time pass only if @ticks. */
 uint64_t cs_read(CSComponent *c, hwaddr offset, unsigned size, bool ticks);
 void cs_write(CSComponent *c, hwaddr offset, uint64_t value, unsigned size);
@@ -237,6 +258,7 @@ void cs_count_access(CSComponent *c, bool write);
 bool cs_after_dsb_and_isb(CSSystem *system);
 
 #define CS_LAR 0xfb0
+#define CS_LSR 0xfb4
 
 /* Whether a posted write, other than to the lock, has yet to reach @c. */
 bool cs_awaits_write(CSComponent *c);
@@ -274,6 +296,26 @@ bool cs_ctcu_passes(CSComponent *etr, uint8_t id);
 
 /* Pulse the external outputs of the tracer @source in the mask @outputs. */
 void cs_cti_raise(CSComponent *source, unsigned outputs);
+
+/* integration.c */
+
+/* Act on a write to ITCTRL. */
+void cs_set_integration(CSComponent *c, bool on);
+
+/* Access a register in that mode. False: @offset is no such register. */
+bool cs_integration_read(CSComponent *c, hwaddr offset, uint32_t *value);
+bool cs_integration_write(CSComponent *c, hwaddr offset, uint32_t value);
+
+/* rom.c */
+
+/* Return whether there is such a domain, and it has no power. */
+bool cs_rom_domain_is_off(const CSRomDomain *d);
+
+/* Drop all power requests. */
+void cs_reset_roms(CSSystem *system);
+
+/* Append the state of each power request to @out. */
+void cs_describe_roms(CSSystem *system, GString *out);
 
 /* supply.c */
 
@@ -360,6 +402,9 @@ void cs_violation(CSComponent *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void cs_mainline_violation(CSComponent *c, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
+/* An access to @name never ends, so a watchdog resets the board. */
+void cs_hang(CSSystem *system, const char *name);
+
 /* control.c */
 
 /* Append the line "COMPONENT.@name VALUE" to @out. */
@@ -377,6 +422,11 @@ void cs_fdt_connect(CSSystem *system, const void *fdt);
 /* Return the component whose node has @phandle, or NULL. Likewise. */
 CSComponent *cs_fdt_component(CSSystem *system, const void *fdt,
                               uint32_t phandle);
+
+/* fdt-rom.c */
+
+/* Make the ROM tables, once the clusters are known. Likewise. */
+void cs_fdt_create_roms(CSSystem *system, const void *fdt);
 
 /* fdt.c: for configure methods */
 

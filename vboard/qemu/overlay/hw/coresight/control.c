@@ -87,6 +87,9 @@ static void report_state(CSSystem *system, GString *out)
         if (!c->in_cpu && !c->soc600) {
             cs_report(c, out, "locked", "%d", c->locked);
         }
+        if (c->integration.was_on) {
+            cs_report(c, out, "integration", "%d", c->integration.is_on);
+        }
         if (c->domain) {
             cs_report(c, out, "domain", "%d",
                       !(c->domain & system->domains_off));
@@ -173,6 +176,7 @@ static bool run(CSSystem *system, const char *command, GString *out)
         report_stats(system, out);
     } else if (!strcmp(command, "state")) {
         report_state(system, out);
+        cs_describe_roms(system, out);
     } else if (!strcmp(command, "violations")) {
         g_string_assign(out, system->expected->str);
         g_string_truncate(system->expected, 0);

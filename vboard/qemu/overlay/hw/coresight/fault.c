@@ -17,6 +17,8 @@ static const char *const names[CS_FAULTS] = {
     [CS_FAULT_STUCK_FLUSH] = "stuck-flush",
     [CS_FAULT_BUS_ERROR] = "bus-error",
     [CS_FAULT_ADDRESS_ERROR] = "address-error",
+    [CS_FAULT_ABORT] = "abort",
+    [CS_FAULT_HANG] = "hang",
 };
 
 static void set_faults(CSComponent *c, unsigned faults)
@@ -39,6 +41,19 @@ static CSComponent *find_component(CSSystem *system, const char *name)
         }
     }
     return NULL;
+}
+
+static bool can_have(CSComponent *c, CSFault fault)
+{
+    switch (fault) {
+    case CS_FAULT_DEBUGGER:
+        return !c->unclaimable;
+    case CS_FAULT_ABORT:
+    case CS_FAULT_HANG:
+        return !c->in_cpu;
+    default:
+        return c->possible_faults & BIT(fault);
+    }
 }
 
 static bool inject(CSComponent *c, CSFault fault, GString *out)
@@ -65,8 +80,7 @@ bool cs_inject_fault(CSSystem *system, const char *component, const char *name,
     g_string_printf(out, "%s cannot have the fault '%s': it can have",
                     component, name);
     for (CSFault fault = 0; fault < CS_FAULTS; fault++) {
-        if (fault == CS_FAULT_DEBUGGER ? c->unclaimable
-                                       : !(c->possible_faults & BIT(fault))) {
+        if (!can_have(c, fault)) {
             continue;
         }
         if (!strcmp(name, names[fault])) {

@@ -162,7 +162,7 @@ static const char *tracer_type(CSSystem *system, const void *fdt, int node)
     int cpu = cs_fdt_traced_cpu(fdt, node);
     uint64_t affinity;
 
-    if (cpu < 0) {
+    if (cpu < 0 || !system) {
         return TYPE_CS_PASSIVE;
     }
     affinity = coresight_fdt_address(fdt, cpu, 0);
@@ -200,7 +200,10 @@ static bool has_ports(const void *fdt, int node)
            fdt_subnode_offset(fdt, node, "port") >= 0;
 }
 
-/* Return the type of @node, or NULL if it is no part of the trace system. */
+/*
+ * Return the type of @node, or NULL if it is no part of the trace system. With
+ * no @system, a tracer is passive.
+ */
 static const char *type_of(CSSystem *system, const void *fdt, int node)
 {
     const char *first = fdt_getprop(fdt, node, "compatible", NULL);
@@ -346,6 +349,24 @@ static void create_components(CSSystem *system, Object *parent, const void *fdt,
     }
 }
 
+/* Removing a node moves those after it, and no others. */
+void coresight_hide(void *fdt, int bus)
+{
+    int node = fdt_first_subnode(fdt, bus), before = -1;
+
+    while (node >= 0) {
+        if (type_of(NULL, fdt, node) || is_compatible(fdt, node, CS_ROM) ||
+            is_compatible(fdt, node, CORESIGHT_TRBE)) {
+            fdt_del_node(fdt, node);
+        } else {
+            coresight_hide(fdt, node);
+            before = node;
+        }
+        node = before < 0 ? fdt_first_subnode(fdt, bus)
+                          : fdt_next_subnode(fdt, before);
+    }
+}
+
 static CSSystem *create_system(const char *violations, bool tolerate_mainline)
 {
     CSSystem *system = g_new0(CSSystem, 1);
@@ -376,6 +397,7 @@ CSSystem *coresight_create(Object *parent, const void *fdt,
     cs_fdt_connect(system, fdt);
     cs_find_clusters(system, !fdt_getprop(fdt, fdt_path_offset(fdt, "/cpus"),
                                           "vboard,clusters-stay-on", NULL));
+    cs_fdt_create_roms(system, fdt);
     cs_create_cache(system);
     cs_connect_cpus(system);
     return system;

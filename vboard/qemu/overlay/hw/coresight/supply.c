@@ -43,12 +43,14 @@ void cs_configure_supply(CSComponent *c, const void *fdt, int node)
 const char *cs_registers_lack(CSComponent *c)
 {
     return c->domain & c->system->domains_off ? "its power domain" :
+           cs_rom_domain_is_off(c->rom_domain) ? "a power request" :
            c->bus_clock & c->system->clocks_off ? "its clock" : NULL;
 }
 
 bool cs_passes_trace(CSComponent *c)
 {
     return !(c->domain & c->system->domains_off) &&
+           !cs_rom_domain_is_off(c->rom_domain) &&
            !(c->clocks & c->system->clocks_off);
 }
 

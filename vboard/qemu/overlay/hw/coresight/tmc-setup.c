@@ -337,6 +337,7 @@ void tmc_configure(CSComponent *c, const void *fdt, int node)
     }
 
     c->possible_faults = BIT(CS_FAULT_STUCK_READY) | BIT(CS_FAULT_STUCK_FLUSH);
+    c->integration.is_possible = true;
     c->inputs = 1;
     c->outputs = s->kind != TMC_ETB;    /* an ETR's is its memory bus */
     c->part = c->soc600 ? soc600_parts[s->kind] : 0x961;

@@ -55,6 +55,11 @@ static void enable(CSTmc *s)
     if (!tmc_check_settings(s)) {
         return;
     }
+    if (s->parent_obj.integration.was_on) {
+        cs_violation(&s->parent_obj, "enabled with no reset since integration "
+                     "mode");
+        return;
+    }
     if (s->kind == TMC_ETR && helper && helper->posted) {
         cs_violation(&s->parent_obj, "enabled before a write had reached %s",
                      helper->name);

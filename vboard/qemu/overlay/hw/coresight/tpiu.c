@@ -138,6 +138,7 @@ static void tpiu_configure(CSComponent *c, const void *fdt, int node)
     c->revision = 4;
     c->devtype = 0x11;
     c->devid = 0xa0;
+    c->integration.is_possible = true;
     c->inputs = 1;
 }
 

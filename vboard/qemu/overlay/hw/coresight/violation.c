@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "system/runstate.h"
 #include "component.h"
 
 /* A driver that errs in a loop must not fill the host's disk or memory. */
@@ -35,6 +36,13 @@ report(CSComponent *c, bool tolerable, const char *format, va_list args)
     } else if (system->violations++ < MAX_LOGGED) {
         log_line(c, "violation", what);
     }
+}
+
+void cs_hang(CSSystem *system, const char *name)
+{
+    fprintf(system->log, "hang: %s\n", name);
+    fflush(system->log);
+    qemu_system_reset_request(SHUTDOWN_CAUSE_GUEST_RESET);
 }
 
 void cs_violation(CSComponent *c, const char *format, ...)

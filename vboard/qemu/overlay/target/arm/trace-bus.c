@@ -18,6 +18,8 @@ enum { INVALIDATE = 6, CLEAN = 10, CLEAN_AND_INVALIDATE = 14 };
 #define OUTER_ATTRIBUTES 0xf0
 #define NON_CACHEABLE 0x44
 
+#define MDRAR_VALID 3
+
 static ARMTraceBus bus;
 
 void arm_trace_barrier(CPUARMState *env, ARMTraceBarrier kind)
@@ -82,6 +84,27 @@ void arm_trace_connect_bus(const ARMTraceBus *to)
             take_over(ARM_CPU(cs),
                       ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 7, crms[i], 1,
                                          crms[i] == INVALIDATE ? 0 : 3, 1));
+        }
+    }
+}
+
+void arm_trace_set_rom_table(uint64_t base)
+{
+    const uint32_t keys[] = {
+        ENCODE_AA64_CP_REG(CP_REG_ARM64_SYSREG_CP, 1, 0, 2, 0, 0),
+        ENCODE_CP_REG(14, 0, 1, 1, 0, 0, 0),
+        ENCODE_CP_REG(14, 1, 1, 0, 1, 0, 0),
+    };
+    CPUState *cs;
+
+    CPU_FOREACH(cs) {
+        for (int i = 0; i < ARRAY_SIZE(keys); i++) {
+            ARMCPRegInfo *ri = g_hash_table_lookup(ARM_CPU(cs)->cp_regs,
+                                                   GUINT_TO_POINTER(keys[i]));
+
+            if (ri) {
+                ri->resetvalue = base | MDRAR_VALID;
+            }
         }
     }
 }

@@ -27,6 +27,9 @@ typedef struct ARMTraceBus {
 /* Have all CPUs report to @bus, before they run. Needs the BQL. */
 void arm_trace_connect_bus(const ARMTraceBus *bus);
 
+/* Have all CPUs name the ROM table at @base, before they run. Needs the BQL. */
+void arm_trace_set_rom_table(uint64_t base);
+
 /* Return whether @cpu has its interrupts masked. On its thread. */
 bool arm_trace_is_masked(CPUState *cpu);
 

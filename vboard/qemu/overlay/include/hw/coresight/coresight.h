@@ -31,6 +31,9 @@ CSSystem *coresight_create(Object *parent, const void *fdt,
  */
 bool coresight_reset(CSSystem *system, ResetType type);
 
+/* Remove each node of the trace system below @bus. Any context. */
+void coresight_hide(void *fdt, int bus);
+
 /* Give CPU number @cpu a trace buffer, if it has an ETE. Needs the BQL. */
 void coresight_create_trbe(CSSystem *system, Object *parent, const void *fdt,
                            int cpu, qemu_irq irq);
