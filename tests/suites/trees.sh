@@ -102,3 +102,11 @@ host_every_32_bit_board_grafts() {
 	graft_all armhf
 	holds 'boards >= 130' 'shapes >= 16' 'routed >= 15'
 }
+
+# Arm's FVP has ETEs and TRBEs, which need no ports.
+host_without_ports() {
+	need_shipped latest
+	dtc -q "$shipped/arm/fvp-base-revc.dtb" | sed -E '/^\t(ete-[0-9]|trbe) \{/,/};/ { /status/d }' >fvp.dts
+	"$top/vboard/run" --icount --board fvp.dts -- cs-etm check >report
+	contains "$(<report)" 'Trace is exact on 8 of 8 routes'
+}

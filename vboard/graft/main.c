@@ -50,6 +50,17 @@ static const void *load(const char *path)
 	return tree;
 }
 
+/* Software can tell from a tree whether any DMA may be translated, so the graft keeps that true. */
+static bool is_needed(int node)
+{
+	if (!fdt_getprop(base, node, "#iommu-cells", NULL))
+		return strcmp(fdt_get_name(base, node, NULL), "__symbols__");
+	for (node = 0; node >= 0; node = fdt_next_node(real, node, NULL))
+		if (has_property(node, "#iommu-cells"))
+			return true;
+	return false;
+}
+
 /* The root's compatible is not the real one, which would start drivers for the SoC. */
 static void write_root(void)
 {
@@ -67,11 +78,9 @@ static void write_root(void)
 			check(fdt_property(out, name, value, len));
 	}
 	fdt_for_each_subnode(at, base, 0) {
-		const char *name = fdt_get_name(base, at, NULL);
-
-		if (!strcmp(name, "cpus"))
+		if (!strcmp(fdt_get_name(base, at, NULL), "cpus"))
 			write_cpus();
-		else if (strcmp(name, "__symbols__"))
+		else if (is_needed(at))
 			copy_base_node(at);
 	}
 	write_trace_nodes();

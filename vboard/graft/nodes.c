@@ -160,6 +160,14 @@ void write_cpus(void)
 	check(fdt_end_node(out));
 }
 
+/* The virtual board has this PPI to spare. */
+static void write_trbe_interrupt(void)
+{
+	const fdt32_t cells[] = { cpu_to_fdt32(1), cpu_to_fdt32(15), cpu_to_fdt32(4) };
+
+	check(fdt_property(out, "interrupts", cells, sizeof(cells)));
+}
+
 static void write_part(int node, bool is_component)
 {
 	int at, len;
@@ -171,6 +179,8 @@ static void write_part(int node, bool is_component)
 
 		if (is_component && !strcmp(name, "reg"))
 			write_reg(node);
+		else if (!strcmp(name, "interrupts") && is(node, "arm,trace-buffer-extension"))
+			write_trbe_interrupt();
 		else if (matches(name, foreign) || (is_32_bit && matches(name, arm64_only)))
 			note(DROPPED, name);
 		else if (!strcmp(name, "clocks"))
@@ -211,7 +221,8 @@ static bool is_component(int node)
 
 static bool is_in_graph(int node)
 {
-	return has_ports(node) || (is_component(node) && has_old_ports(node));
+	return has_ports(node) || (is_component(node) && has_old_ports(node)) ||
+	       is(node, "arm,embedded-trace-extension");
 }
 
 static bool any_below(int parent, bool (*test)(int node))
