@@ -24,7 +24,7 @@ cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-
 cs_etm-y += $(addprefix trace/, buffer.o circular.o client.o cpu.o cpu-pm.o drain.o due.o idle.o \
 	look.o pool.o quiesce.o rate.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
-cs_etm-y += $(addprefix bus/, acpi.o block.o pm.o pmu-dir.o register.o sysfs.o)
+cs_etm-y += $(addprefix bus/, acpi.o block.o pm.o pmu-dir.o register.o rom.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)
 cs_etm-y += $(addprefix firmware/, graph.o ids.o nodes.o of.o report.o validate.o)
 cs_etm-y += $(addprefix lib/, demux.o formatter.o options.o ring.o snapshot.o)

@@ -315,7 +315,7 @@ static void cs_event_read(struct perf_event *event)
 }
 
 static const struct attribute_group *cs_pmu_groups[] = {
-	&cs_attr_format_group, &cs_attr_events_group, &cs_caps_group, NULL
+	&cs_attr_format_group, &cs_attr_events_group, &cs_caps_group, &cs_rom_group, NULL
 };
 
 static struct pmu cs_pmu = {

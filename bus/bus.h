@@ -97,6 +97,9 @@ void cs_device_take_back(struct cs_device *csdev);
 void cs_source_recheck(struct cs_source *source);
 void cs_bus_set_cpu_online(unsigned int cpu, bool online);
 
+/* rom.c */
+extern const struct attribute_group cs_rom_group;
+
 /* pmu-dir.c */
 int cs_pmu_dir_attach(struct kobject *dir);
 void cs_pmu_dir_detach(void);

@@ -33,15 +33,15 @@ _cs_etm() {
 	*,why,*) words=(--json --help) ;;
 	*,topology,*) words=(--dot --json --help) ;;
 	*,stats,* | *,fuzz,*) words=(--help) ;;
-	*,-[io] | *,--input | *,--output | *,--keep | *,--symfs | *,--save | *,--timeline | *,--snapshot)
+	*,-[io] | *,--input | *,--output | *,--journal | *,--keep | *,--symfs | *,--save | *,--timeline | *,--snapshot)
 		compopt -o default 2>/dev/null || true
 		;;
-	*,-p | *,--pid | *,--trigger | *,--slower-than | *,--before | *,-n | *,--branches) ;;
+	*,--rom | *,-p | *,--pid | *,--trigger | *,--slower-than | *,--before | *,-n | *,--branches) ;;
 	*,recorder,*)
 		[[ ${COMP_WORDS[2]} != start ]] || words=(--sink --discard)
 		[[ ${COMP_WORDS[2]} != show ]] || words=(--input --branches --addresses --save --timeline --snapshot)
 		;;
-	*,discover,*) words=(--output --help) ;;
+	*,discover,*) words=(--output --scan --rom --journal --help) ;;
 	*,timeline,*) words=(--output --trigger --slower-than --before "${trace[@]}") ;;
 	*,last,*) words=("${trace[@]}") ;;
 	*,coverage,*) words=(--output --append --all "${trace[@]}") ;;

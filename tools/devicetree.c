@@ -67,6 +67,37 @@ uint64_t dt_number(const struct dt_node *node, const char *property)
 	return (uint64_t)cell_at(value, 0) << 32 | cell_at(value, sizeof(uint32_t));
 }
 
+static uint64_t take_number(const char *value, size_t *at, uint32_t cells)
+{
+	uint64_t number = 0;
+
+	for (; cells; cells--, *at += sizeof(uint32_t))
+		number = number << 32 | cell_at(value, *at);
+	return number;
+}
+
+/* Whether a property such as ranges gives any address of @bus another one on its parent. */
+bool dt_shifts_addresses(const struct dt_node *bus, const char *property)
+{
+	uint64_t inner, outer, length;
+	size_t size, at = 0;
+	const char *value = property_of(bus, property, &size);
+
+	if (!size || !bus->parent)
+		return false;
+	inner = dt_cell(bus, "#address-cells") ?: 2;
+	outer = dt_cell(bus->parent, "#address-cells") ?: 2;
+	length = dt_cell(bus, "#size-cells");
+	while (at + (inner + outer + length) * sizeof(uint32_t) <= size) {
+		uint64_t address = take_number(value, &at, inner);
+
+		if (address != take_number(value, &at, outer))
+			return true;
+		take_number(value, &at, length);
+	}
+	return false;
+}
+
 static const struct dt_node *with_phandle(uint32_t phandle)
 {
 	return lookup_get(&by_phandle, format("%x", phandle));

@@ -38,6 +38,7 @@ const char *dt_string(const struct dt_node *node, const char *property);
 bool dt_lists(const struct dt_node *node, const char *property, const char *string);
 uint32_t dt_cell(const struct dt_node *node, const char *property);
 uint64_t dt_number(const struct dt_node *node, const char *property);
+bool dt_shifts_addresses(const struct dt_node *bus, const char *property);
 
 const struct dt_node *dt_disabled_by(const struct dt_node *node);
 const struct dt_node *dt_absent_supplier(const struct dt_node *node, const char **supply);

@@ -32,7 +32,7 @@ bool check_firmware(void)
 		"Look in the firmware's setup for an option for trace or debug, or ask its maker "
 		"for tables that give each processor device a tracer, ARMHC500." :
 		"Boot with a tree that describes the tracers, links and sinks. cs-etm discover "
-		"writes one for some SoCs, and bring-up.md in the documentation shows how to.");
+		"can write the nodes: see discover.md in the documentation.");
 	return false;
 }
 

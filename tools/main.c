@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The command line. */
+#include <ctype.h>
 #include <getopt.h>
 #include <locale.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ static const char usage[] =
 	"       cs-etm why [--json]\n"
 	"       cs-etm topology [--dot | --json]\n"
 	"       cs-etm stats\n"
-	"       cs-etm discover [-o OUT.dtso]\n"
+	"       cs-etm discover [-o OUT.dtso] [--scan [--rom ADDRESS]... [--journal FILE]]\n"
 	"       cs-etm timeline [-o OUT.json | -o OUT.pftrace | -o OUT.svg]\n"
 	"              [--trigger FUNCTION | --slower-than FUNCTION=2ms] [--before 10ms] TRACE\n"
 	"       cs-etm last TRACE\n"
@@ -51,7 +52,7 @@ static const char usage[] =
 static cpu_set_t *cpus;
 static const char **sinks;
 static size_t nr_sinks;
-static const char *output = "cs-etm.dtso";
+static struct discovery discovery = { .output = "cs-etm.dtso" };
 static enum form { FORM_TEXT, FORM_DOT, FORM_JSON } form;
 
 static enum status run_check(void)
@@ -77,14 +78,14 @@ static enum status run_topology(void)
 
 static enum status run_discover(void)
 {
-	return discover(output);
+	return discover(&discovery);
 }
 
 static const struct command {
 	const char *name;
 	enum status (*run)(void);
 	const char *letters;
-	struct option options[5];
+	struct option options[6];
 } commands[] = {
 	{ "check", run_check, "+:hC:s:v", {
 		{ "help", no_argument, NULL, 'h' },
@@ -107,6 +108,9 @@ static const struct command {
 	{ "discover", run_discover, "+:ho:", {
 		{ "help", no_argument, NULL, 'h' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "scan", no_argument, NULL, 'S' },
+		{ "rom", required_argument, NULL, 'R' },
+		{ "journal", required_argument, NULL, 'J' },
 	} },
 };
 
@@ -144,6 +148,16 @@ static void add_sink(const char *name)
 	sinks[nr_sinks] = NULL;
 }
 
+static void add_rom(const char *text)
+{
+	char *end;
+	uint64_t address = strtoull(text, &end, 16);
+
+	if (!isxdigit((unsigned char)*text) || *end || !address || address % 4096)
+		die("'%s' is not the address of a ROM table, such as 0x20000000", text);
+	*PUSH(discovery.roms) = address;
+}
+
 static void choose_form(enum form wanted)
 {
 	if (form != FORM_TEXT && form != wanted)
@@ -161,7 +175,16 @@ static void take_option(int letter, const char *word)
 		add_sink(optarg);
 		break;
 	case 'o':
-		output = optarg;
+		discovery.output = optarg;
+		break;
+	case 'S':
+		discovery.scans = true;
+		break;
+	case 'R':
+		add_rom(optarg);
+		break;
+	case 'J':
+		discovery.journal = optarg;
 		break;
 	case 'v':
 		verbose = true;

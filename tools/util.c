@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -184,6 +185,13 @@ char **list_directory(const char *fmt, ...)
 	for (int i = 0; i < count; i++)
 		names[i] = entries[i]->d_name;
 	return names;
+}
+
+/* Make STATE_DIRECTORY, which is root's alone, unless it is there. A failure shows at its use. */
+void make_state_directory(void)
+{
+	mkdir("/var/lib", 0755);
+	mkdir(STATE_DIRECTORY, 0700);
 }
 
 /* Run a shell command. Returns its output and errors, and sets *@status as the shell would. */

@@ -17,6 +17,8 @@
 
 #define ACPI_DEVICES	"/sys/bus/acpi/devices"
 
+#define STATE_DIRECTORY	"/var/lib/cs-etm"
+
 /* The exit status. Scripts rely on these values. */
 enum status {
 	STATUS_OK = 0,
@@ -43,6 +45,7 @@ PRINTF(1) bool exists(const char *fmt, ...);
 PRINTF(1) char *resolve(const char *fmt, ...);
 PRINTF(1) char *link_target(const char *fmt, ...);
 PRINTF(1) char **list_directory(const char *fmt, ...);
+void make_state_directory(void);
 char *output_of(const char *command, int *status);
 
 const char *kernel_release(void);

@@ -2,6 +2,7 @@
 /*
  * Print "CPU SINK" for each route in a sound tree, the sink by its path. With --shape,
  * print a hash of the graph's nodes, connections and input ports, whatever their status.
+ * With --ports, print the sink's address, and a hash of the programmable ports on the way.
  * With --cycles, print how often the way up from a sink runs into itself.
  * It shares nothing with the driver, and walks the other way: from each sink upstream.
  */
@@ -13,6 +14,7 @@
 #define MAX_PHANDLE	0x10000
 
 static unsigned int cycles;
+static bool with_ports;
 
 static uint32_t cell(int node, const char *name)
 {
@@ -57,12 +59,39 @@ static bool enabled(int node)
 	return true;
 }
 
-/* Return the node that feeds input @port, or a negative number. */
-static int feeder(int port)
+/* Return the port that feeds input @port, or a negative number. */
+static int feeding_port(int port)
 {
 	uint32_t remote = cell(fdt_first_subnode(dtb, port), "remote-endpoint");
 
-	return remote && remote < MAX_PHANDLE ? above(by_phandle[remote], 3) : -1;
+	return remote && remote < MAX_PHANDLE ? above(by_phandle[remote], 1) : -1;
+}
+
+static int feeder(int port)
+{
+	return above(feeding_port(port), 2);
+}
+
+/* Only for trees whose buses do not translate. A static link has the address 0. */
+static uint64_t address_of(int node)
+{
+	const fdt32_t *reg = node < 0 ? NULL : fdt_getprop(dtb, node, "reg", NULL);
+
+	if (reg && fdt_address_cells(dtb, above(node, 1)) == 2)
+		return fdt64_ld((const fdt64_t *)reg);
+	return reg ? fdt32_ld(reg) : 0;
+}
+
+static uint64_t hash_of_port(int port)
+{
+	uint64_t address = address_of(above(port, 2));
+
+	return address * (address + 1 + 2 * cell(port, "reg"));
+}
+
+static void print_route(int cpu, const char *sink, uint64_t ports)
+{
+	printf(with_ports ? "%d %s %llx\n" : "%d %s\n", cpu, sink, (unsigned long long)ports);
 }
 
 #define for_each_input(port, node)					\
@@ -82,7 +111,7 @@ static int cpu_number(uint32_t phandle)
 	errx(2, "a tracer's cpu is not in /cpus");
 }
 
-static void print_sources(int node, const char *sink)
+static void print_sources(int node, const char *sink, uint64_t ports)
 {
 	static bool on_the_way[sizeof(dtb) / 4];
 	int port;
@@ -95,12 +124,13 @@ static void print_sources(int node, const char *sink)
 	}
 	on_the_way[node / 4] = true;
 	if (sink && cell(node, "cpu"))
-		printf("%d %s\n", cpu_number(cell(node, "cpu")), sink);
+		print_route(cpu_number(cell(node, "cpu")), sink, ports);
 	/* Only boards with one CPU leave it out. */
 	else if (sink && is(node, "arm,coresight-etm3x"))
-		printf("0 %s\n", sink);
+		print_route(0, sink, ports);
 	for_each_input(port, node)
-		print_sources(feeder(port), sink);
+		print_sources(feeder(port), sink,
+			      ports + hash_of_port(port) + hash_of_port(feeding_port(port)));
 	on_the_way[node / 4] = false;
 }
 
@@ -131,8 +161,9 @@ int main(int argc, char **argv)
 	char path[256];
 	int port;
 
-	if (argc != 1 && !shape && !count_cycles)
-		errx(2, "usage: routes [--shape | --cycles] <DTB");
+	with_ports = argc == 2 && !strcmp(argv[1], "--ports");
+	if (argc != 1 && !shape && !count_cycles && !with_ports)
+		errx(2, "usage: routes [--shape | --ports | --cycles] <DTB");
 	read_dtb();
 	index_below(0);
 	for (int node = 0; node >= 0; node = fdt_next_node(dtb, node, NULL)) {
@@ -146,7 +177,9 @@ int main(int argc, char **argv)
 			}
 		} else if (is(node, "arm,coresight-tmc") || is(node, "arm,coresight-etb10")) {
 			fdt_get_path(dtb, node, path, sizeof(path));
-			print_sources(node, count_cycles ? NULL : path);
+			if (with_ports)
+				sprintf(path, "%llx", (unsigned long long)address_of(node));
+			print_sources(node, count_cycles ? NULL : path, 0);
 		}
 	}
 	if (shape)

@@ -150,3 +150,14 @@ need_taken() {
 		"$tools $(digest tests/{crash/taken.c,exact} vboard/plugin/record.h)" \
 		make_record_reader taken "$top/tests/crash/taken.c")/taken
 }
+
+make_scan_test() {
+	gcc -O1 -g "${strict[@]}" -fsanitize=address,undefined -fno-sanitize-recover=all -no-pie -D_GNU_SOURCE \
+		-iquote "$top/tools" -o scan "$top"/tests/scan/main.c "$top"/tools/{scan/{routes,connect},util,text}.c
+}
+
+need_scan_test() {
+	need_tools
+	scan_test=$(cached scan-test "the test of the scan's search" \
+		"$tools $(digest tests/scan tools/{scan,discover,{array,graph,util,text}.h,{util,text}.c})" make_scan_test)/scan
+}

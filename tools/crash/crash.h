@@ -7,7 +7,7 @@
 #include "decode/decode.h"
 
 #define RECORDER_DEVICE	"/dev/" CS_RECORDER_DEVICE
-#define SAVED_CRASHES	"/var/lib/cs-etm"
+#define SAVED_CRASHES	STATE_DIRECTORY
 
 /* A CPU's bytes, with no frames, oldest first. They begin with a synchronisation. */
 struct stream {

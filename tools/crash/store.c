@@ -111,12 +111,6 @@ bool write_file(const char *path, const void *bytes, size_t size)
 	return is_written;
 }
 
-static void make_directory(void)
-{
-	mkdir("/var/lib", 0755);
-	mkdir(SAVED_CRASHES, 0700);
-}
-
 /* Save @crash under a new number, or return false. Only the newest are kept. */
 bool crash_keep(const struct crash *crash)
 {
@@ -127,7 +121,7 @@ bool crash_keep(const struct crash *crash)
 	for (; saved[count]; count++)
 		number = MAX(number, strtoul(basename(saved[count]) + strlen(PREFIX), NULL, 10));
 	path = format(SAVED_CRASHES "/" PREFIX "%lu", number + 1);
-	make_directory();
+	make_state_directory();
 	if (!write_file(path, crash->bytes, crash->size))
 		return false;
 	tell("the region had the trace of a crash, which is now in %s", path);
@@ -143,6 +137,6 @@ bool keep_spills(const struct cs_crash_spill *spills, size_t count)
 	unlink(SPILLS);
 	if (!count)
 		return true;
-	make_directory();
+	make_state_directory();
 	return write_file(SPILLS, spills, count * sizeof(*spills));
 }

@@ -3,36 +3,25 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "discover/discover.h"
-
-#define MAX_INPUTS	8
+#include "discover/parts.h"
 
 static const struct {
-	const char *node, *compatible, *static_compatible;
+	const char *node, *compatible, *static_compatible, *older_compatible;
 } bindings[] = {
-	[KIND_TRACER] = { "etm", "etm4x", NULL },
-	[KIND_FUNNEL] = { "funnel", "dynamic-funnel", "static-funnel" },
-	[KIND_REPLICATOR] = { "replicator", "dynamic-replicator", "static-replicator" },
-	[KIND_ETF] = { "etf", "tmc", NULL },
-	[KIND_ETR] = { "etr", "tmc", NULL },
-	[KIND_TPIU] = { "tpiu", "tpiu", NULL },
+	[KIND_TRACER] = { "etm", "etm4x", NULL, "etm3x" },
+	[KIND_FUNNEL] = { "funnel", "dynamic-funnel", "static-funnel", NULL },
+	[KIND_REPLICATOR] = { "replicator", "dynamic-replicator", "static-replicator", NULL },
+	[KIND_ETB] = { "etb", "tmc", NULL, "etb10" },
+	[KIND_ETF] = { "etf", "tmc", NULL, NULL },
+	[KIND_ETR] = { "etr", "tmc", NULL, NULL },
+	[KIND_CATU] = { "catu", "catu", NULL, NULL },
+	[KIND_TPIU] = { "tpiu", "tpiu", NULL, NULL },
 };
 
 /* Return the node of the CPU of @part, or NULL if it is no tracer or the tree lacks that CPU. */
 const struct dt_node *cpu_of_part(const struct part *part)
 {
-	const struct dt_node *cpus = dt_child(graph.root, "cpus");
-
-	for (const struct dt_node *cpu = cpus ? cpus->child : NULL; cpu; cpu = cpu->sibling)
-		if (part->kind == KIND_TRACER && dt_lists(cpu, "device_type", "cpu") &&
-		    dt_number(cpu, "reg") == part->mpidr)
-			return cpu;
-	return NULL;
-}
-
-static bool is_present(const struct part *part)
-{
-	return part->kind != KIND_TRACER || cpu_of_part(part);
+	return part->kind == KIND_TRACER ? cpu_with_mpidr(part->mpidr) : NULL;
 }
 
 /* Return @value in as many cells as the root's @property asks for. */
@@ -64,15 +53,15 @@ static void write_ports(FILE *file, const struct part *part, const char *way, bo
 		fputs("\t\t};\n", file);
 }
 
-static void write_connections(FILE *file, const struct soc *soc, const struct part *part)
+static void write_connections(FILE *file, const struct part *parts, const struct part *part)
 {
 	const char *inputs[MAX_INPUTS] = {}, *outputs[ARRAY_SIZE(part->outputs)] = {};
 
 	for (size_t n = 0; n < ARRAY_SIZE(outputs); n++) {
 		if (part->outputs[n].to)
 			outputs[n] = format("%s_in%u", part->outputs[n].to, part->outputs[n].input);
-		for (const struct part *other = soc->parts; other->name; other++)
-			if (is_present(other) && !strcmp(other->outputs[n].to ?: "", part->name))
+		for (const struct part *other = parts; other->name; other++)
+			if (!strcmp(other->outputs[n].to ?: "", part->name))
 				inputs[other->outputs[n].input] = format("%s_out%zu", other->name,
 									 n);
 	}
@@ -80,7 +69,7 @@ static void write_connections(FILE *file, const struct soc *soc, const struct pa
 	write_ports(file, part, "out", part->kind == KIND_REPLICATOR, outputs, ARRAY_SIZE(outputs));
 }
 
-static void write_part(FILE *file, const struct soc *soc, const struct part *part, bool is_enabled)
+static void write_part(FILE *file, const struct part *parts, const struct part *part)
 {
 	const struct dt_node *cpu = cpu_of_part(part);
 
@@ -89,7 +78,9 @@ static void write_part(FILE *file, const struct soc *soc, const struct part *par
 			"\t\tcompatible = \"arm,coresight-%s\", \"arm,primecell\";\n"
 			"\t\treg = <%s %s>;\n"
 			"\t\tclocks = <&cs_clock>;\n\t\tclock-names = \"apb_pclk\";\n",
-			bindings[part->kind].node, part->address, bindings[part->kind].compatible,
+			bindings[part->kind].node, part->address,
+			part->is_older ? bindings[part->kind].older_compatible :
+					 bindings[part->kind].compatible,
 			cells("#address-cells", part->address), cells("#size-cells", 0x1000));
 	else
 		fprintf(file, "\n\t%s-%s {\n\t\tcompatible = \"arm,coresight-%s\";\n",
@@ -99,22 +90,25 @@ static void write_part(FILE *file, const struct soc *soc, const struct part *par
 		fprintf(file, "\t\tcpu = <%s>;\n\t\tarm,coresight-loses-context-with-cpu;\n",
 			cpu->phandle ? format("0x%x", cpu->phandle) :
 				       format("&cs_cpu_of_%s", part->name));
-	if (!is_enabled)
+	/* On Qualcomm's later cores, a tracer's request for power stops the watchdog. */
+	if (cpu && !part->is_older && starts_with(dt_string(cpu, "compatible") ?: "", "qcom,kryo"))
+		fputs("\t\tqcom,skip-power-up;\n", file);
+	if (part->is_disabled)
 		fputs("\t\tstatus = \"disabled\";\n", file);
-	write_connections(file, soc, part);
+	write_connections(file, parts, part);
 	fputs("\t};\n", file);
 }
 
-/* Write the overlay for @soc, which has parts, and for the tree that this kernel was given. */
-void write_overlay(FILE *file, const struct soc *soc, bool enables_etr)
+/* Write the overlay for @parts, and for the tree that this kernel was given. */
+void write_overlay(FILE *file, const char *title, const struct part *parts)
 {
 	const struct part *part;
 
-	fprintf(file, "// The trace hardware of the %s, from cs-etm discover. Untried on a board.\n"
+	fprintf(file, "// %s\n"
 		"// It fits only the DTB that was booted then, whose CPUs it names by phandle.\n"
-		"/dts-v1/;\n/plugin/;\n", soc->name);
+		"/dts-v1/;\n/plugin/;\n", title);
 	/* A label here would change the phandle of a CPU that has one. */
-	for (part = soc->parts; part->name; part++)
+	for (part = parts; part->name; part++)
 		if (cpu_of_part(part) && !cpu_of_part(part)->phandle)
 			fprintf(file, "\n/ {\n\tfragment-%s {\n\t\ttarget-path = \"%s\";\n"
 				"\t\tcs_cpu_of_%s: __overlay__ {};\n\t};\n};\n", part->name,
@@ -122,8 +116,7 @@ void write_overlay(FILE *file, const struct soc *soc, bool enables_etr)
 	fputs("\n&{/} {\n\t// This stands in for the SoC's clock, which has to be on.\n"
 	      "\tcs_clock: clock-trace {\n\t\tcompatible = \"fixed-clock\";\n"
 	      "\t\t#clock-cells = <0>;\n\t\tclock-frequency = <100000000>;\n\t};\n", file);
-	for (part = soc->parts; part->name; part++)
-		if (is_present(part))
-			write_part(file, soc, part, enables_etr || part->kind != KIND_ETR);
+	for (part = parts; part->name; part++)
+		write_part(file, parts, part);
 	fputs("};\n", file);
 }

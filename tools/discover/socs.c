@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The SoCs whose trace hardware has been published. Documentation/bring-up.md has the sources. */
-#include "discover/discover.h"
+/* The SoCs whose trace hardware has been published. Documentation/discover.md has the sources. */
+#include "discover/parts.h"
 
-#define TRACER(n, address, mpidr, funnel, input) \
-	{ "etm" #n, KIND_TRACER, address, mpidr, { { funnel, input } } }
-#define LINK(name, kind, address, to, input)	{ name, kind, address, 0, { { to, input } } }
-#define FORK(address, first, second) \
-	{ "fork", KIND_REPLICATOR, address, 0, { { first, 0 }, { second, 0 } } }
-#define END(name, kind, address)		{ name, kind, address, 0, {} }
+#define PART(label, ...)	{ .name = label, __VA_ARGS__ }
+#define TRACER(n, at, cpu, funnel, input) \
+	PART("etm" #n, KIND_TRACER, at, cpu, { { funnel, input } })
+#define LINK(label, kind, at, to, input)	PART(label, kind, at, 0, { { to, input } })
+#define FORK(at, first, second) \
+	PART("fork", KIND_REPLICATOR, at, 0, { { first, 0 }, { second, 0 } })
+#define END(label, kind, at)			PART(label, kind, at)
 
 static const struct soc socs[] = {
-	{ "xlnx,zynqmp", "Zynq UltraScale+", NULL, {
+	{ "xlnx,zynqmp", "Zynq UltraScale+", NULL, (const struct part[]){
 		TRACER(0, 0xfec40000, 0, "cluster", 0),
 		TRACER(1, 0xfed40000, 1, "cluster", 1),
 		TRACER(2, 0xfee40000, 2, "cluster", 2),
@@ -22,8 +23,9 @@ static const struct soc socs[] = {
 		FORK(0, "etr", "tpiu"),
 		END("etr", KIND_ETR, 0xfe970000),
 		END("tpiu", KIND_TPIU, 0xfe980000),
+		{}
 	} },
-	{ "nvidia,tegra210", "Tegra X1 (Jetson Nano)", NULL, {
+	{ "nvidia,tegra210", "Tegra X1 (Jetson Nano)", NULL, (const struct part[]){
 		TRACER(0, 0x73440000, 0, "cluster", 0),
 		TRACER(1, 0x73540000, 1, "cluster", 1),
 		TRACER(2, 0x73640000, 2, "cluster", 2),
@@ -34,9 +36,10 @@ static const struct soc socs[] = {
 		FORK(0x72040000, "etr", "tpiu"),
 		END("etr", KIND_ETR, 0x72050000),
 		END("tpiu", KIND_TPIU, 0x72060000),
+		{}
 	} },
 	/* Only the Cortex-A57s: no description has the Denver cores' tracers. */
-	{ "nvidia,tegra186", "Tegra X2 (Jetson TX2)", NULL, {
+	{ "nvidia,tegra186", "Tegra X2 (Jetson TX2)", NULL, (const struct part[]){
 		TRACER(0, 0x09840000, 0x100, "cores", 0),
 		TRACER(1, 0x09940000, 0x101, "cores", 1),
 		TRACER(2, 0x09a40000, 0x102, "cores", 2),
@@ -48,9 +51,10 @@ static const struct soc socs[] = {
 		FORK(0x08040000, "tpiu", "etr"),
 		END("etr", KIND_ETR, 0x08050000),
 		END("tpiu", KIND_TPIU, 0x08060000),
+		{}
 	} },
 	{ "rockchip,rk3399", "RK3399",
-	  "its tracers lead only to a trace port, and it has no sink in memory", {} },
+	  "its tracers lead only to a trace port, and it has no sink in memory", NULL },
 };
 
 /* Return this machine's SoC, or NULL. */
