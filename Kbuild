@@ -27,7 +27,7 @@ cs_etm-y += $(addprefix path/, find.o path.o)
 cs_etm-y += $(addprefix bus/, acpi.o block.o pm.o pmu-dir.o register.o rom.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)
 cs_etm-y += $(addprefix firmware/, graph.o ids.o nodes.o of.o report.o validate.o)
-cs_etm-y += $(addprefix lib/, demux.o formatter.o options.o ring.o snapshot.o)
+cs_etm-y += $(addprefix lib/, demux.o formatter.o options.o ring.o snapshot.o trim.o)
 cs_etm-$(CONFIG_ARM) += sources/etm3.o sources/etm3-config.o sources/etm3-probe.o \
 	sources/etm3-scan.o sources/etm3-setup.o
 cs_etm-$(CONFIG_ARM64) += sinks/trbe.o sinks/trbe-probe.o device/sysreg.o

@@ -5,6 +5,7 @@
 
 #include "device/device.h"
 #include "lib/options.h"
+#include "lib/trim.h"
 
 /* A kernel that cannot tell perf a trace ID has only those that perf assumes. */
 #define CS_MAX_CPUS	(CS_HAVE_AUX_IDS ? NR_CPUS : CS_USUAL_CPUS)
@@ -31,6 +32,7 @@
  * @search: go on searching an open record, for @limit bytes or as far as can be told yet. Returns
  *	the new cs_search::from, or -1 at an overflow. @simd allows vector instructions.
  * @end_mark: CS_MARK_SIZE bytes of packets that tell a decoder that the trace breaks off
+ * @sync: for cs_trim_record()
  *
  * All but @configure run on the tracer's CPU, with interrupts off, and take no lock.
  */
@@ -48,6 +50,7 @@ struct cs_source_ops {
 	bool (*overflowed)(const struct cs_search *search, struct cs_source *source);
 	long (*search)(const struct cs_search *search, unsigned long limit, bool simd);
 	const u8 *end_mark;
+	struct cs_sync_rules sync;
 };
 
 /* A CPU's tracer. */

@@ -72,6 +72,7 @@
 #define ETM3_ALWAYS		0x006f
 #define ETM3_NEVER		0x406f
 
+#define ETM3_SYNC_ZEROS		5
 #define ETM3_MAX_COMPARATORS	16
 
 /* What a tracer says of itself. @port is the ETMCR_PORT bits, as we found them. */

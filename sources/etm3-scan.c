@@ -8,7 +8,7 @@
  */
 #include <linux/kernel.h>
 
-#include "lib/frames.h"
+#include "lib/walk.h"
 #include "sources/etm3-config.h"
 
 /* Headers. Those of branches are odd, and those of atoms have bit 7 set. */
@@ -22,8 +22,6 @@
 #define ISYNC_WITH_COUNT	0x70
 #define WAYPOINT		0x72
 
-#define ASYNC_ZEROS		5
-#define ASYNC_END		0x80
 #define ISYNC_REASON		GENMASK(6, 5)
 #define  REASON_PERIODIC	0
 #define  REASON_OVERFLOW	2
@@ -119,7 +117,7 @@ static void etm3_synchronise(struct reader *reader, unsigned int zeros)
 	u8 byte;
 
 	while (byte = etm3_next_byte(reader), !reader->ended) {
-		if (byte == ASYNC_END && zeros >= ASYNC_ZEROS)
+		if (byte == CS_SYNC_END && zeros >= ETM3_SYNC_ZEROS)
 			return;
 		zeros = byte ? 0 : zeros + 1;
 	}

@@ -139,4 +139,6 @@ const struct cs_source_ops etm3_ops = {
 	.pause = etm3_pause,
 	.stop = etm3_stop,
 	.overflowed = etm3_has_overflowed,
+	/* The I-sync of the next record tells that tracing begins again. */
+	.sync = { ETM3_SYNC_ZEROS },
 };

@@ -39,26 +39,27 @@ static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
 	u64 next = get_unaligned_le64(end);
 
 	end += next ? __ffs64(next) / 8 : 0;
-	return *end == SYNC_END &&
+	return *end == CS_SYNC_END &&
 	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
 		etm4_may_begin_overflow(end[1]));
 }
 
 /* The same for any A-sync that covers an odd byte of the frame at @offset. */
-static __always_inline bool etm4_frame_is_suspect(const struct record *record, unsigned long offset)
+static __always_inline bool etm4_frame_is_suspect(const struct cs_span *record,
+						  unsigned long offset)
 {
 	u8 bytes[3 * CS_FRAME_SIZE], *middle, *end;
 	bool ours = true;
 
 	if (!offset || offset + 2 * CS_FRAME_SIZE > record->size)
 		return true;
-	middle = cs_unframe(etm4_frame_at(record, offset - CS_FRAME_SIZE), &ours, bytes);
-	end = cs_unframe(etm4_frame_at(record, offset), &ours, middle);
-	end = cs_unframe(etm4_frame_at(record, offset + CS_FRAME_SIZE), &ours, end);
+	middle = cs_unframe(cs_span_frame(record, offset - CS_FRAME_SIZE), &ours, bytes);
+	end = cs_unframe(cs_span_frame(record, offset), &ours, middle);
+	end = cs_unframe(cs_span_frame(record, offset + CS_FRAME_SIZE), &ours, end);
 	/* With more than a few IDs, or with padding, the A-sync may reach further. */
 	if (end - bytes < 3 * CS_FRAME_DATA - 2)
 		return true;
-	/* Its SYNC_END is 1 to 24 bytes after @middle, and each of these words tells of eight. */
+	/* Its end is 1 to 24 bytes after @middle, and each of these words tells of eight. */
 	for (const u8 *word = middle - 3; word < middle + CS_FRAME_DATA; word += sizeof(u64))
 		if (!(u32)get_unaligned_le64(word) && etm4_zeros_are_suspect(word))
 			return true;
@@ -69,12 +70,12 @@ static __always_inline bool etm4_frame_is_suspect(const struct record *record, u
 static noinline bool etm4_judge_frame(const struct cs_ring *ring, unsigned long pos,
 				      unsigned long size, unsigned long offset)
 {
-	return etm4_frame_is_suspect(&(struct record){ ring, pos, size }, offset) &&
+	return etm4_frame_is_suspect(&(struct cs_span){ ring, pos, size }, offset) &&
 	       etm4_scan_syncs(ring, pos, size, offset, CS_FRAME_DATA + SYNC_ZEROS);
 }
 
 /* Whether the odd bytes one and two @steps from that at @offset are zero. */
-static bool etm4_has_zeros(const struct record *record, unsigned long offset, long step)
+static bool etm4_has_zeros(const struct cs_span *record, unsigned long offset, long step)
 {
 	for (unsigned int i = 0; i < 2; i++) {
 		offset += step;
@@ -90,13 +91,13 @@ static bool etm4_has_zeros(const struct record *record, unsigned long offset, lo
 static noinline bool etm4_follow_up(const struct cs_ring *ring, unsigned long pos,
 				    unsigned long size, unsigned long offset)
 {
-	const struct record *record = &(struct record){ ring, pos, size };
+	const struct cs_span *record = &(struct cs_span){ ring, pos, size };
 
 	return (etm4_has_zeros(record, offset, 2) || etm4_has_zeros(record, offset, -2)) &&
 	       etm4_judge_frame(ring, pos, size, round_down(offset, CS_FRAME_SIZE));
 }
 
-static __always_inline bool etm4_probe_byte(const struct record *record, const u8 *bytes,
+static __always_inline bool etm4_probe_byte(const struct cs_span *record, const u8 *bytes,
 					    unsigned long offset, unsigned int n)
 {
 	/* If the byte is one of an A-sync's five, so is an odd byte beside it. */
@@ -105,7 +106,7 @@ static __always_inline bool etm4_probe_byte(const struct record *record, const u
 	       etm4_follow_up(record->ring, record->pos, record->size, offset + n);
 }
 
-static __always_inline bool etm4_probe_pair(const struct record *record, const u8 *bytes,
+static __always_inline bool etm4_probe_pair(const struct cs_span *record, const u8 *bytes,
 					    unsigned long offset, unsigned int pair)
 {
 	unsigned int first = pair * 2 * CS_FRAME_SIZE;
@@ -116,7 +117,7 @@ static __always_inline bool etm4_probe_pair(const struct record *record, const u
 }
 
 /* Probe the @size bytes at @offset, which lie in one block. */
-static bool etm4_probe_span(const struct record *record, unsigned long offset, unsigned long size)
+static bool etm4_probe_span(const struct cs_span *record, unsigned long offset, unsigned long size)
 {
 	const u8 *bytes = cs_ring_at(record->ring, record->pos + offset), *end = bytes + size;
 	const long stride = 8 * CS_FRAME_SIZE;
@@ -135,14 +136,14 @@ static bool etm4_probe_span(const struct record *record, unsigned long offset, u
 }
 
 /* Return the offset at which the padding at the end of the record begins. */
-static unsigned long etm4_find_end(const struct record *record)
+static unsigned long etm4_find_end(const struct cs_span *record)
 {
 	const u64 nulls = CS_ID_BYTE(CS_ID_NULL) * CS_EVEN_BYTES;
 	/* Closing a record adds a frame of padding. */
 	unsigned long offset = record->size - min_t(unsigned long, record->size, CS_FRAME_SIZE);
 
 	while (offset) {
-		struct cs_frame frame = etm4_frame_at(record, offset -= CS_FRAME_SIZE);
+		struct cs_frame frame = cs_span_frame(record, offset -= CS_FRAME_SIZE);
 		/* Adding 0xff to an even byte carries unless it is zero. */
 		u64 low = ~(((frame.low ^ nulls) & EVEN_MASK) + EVEN_MASK) >> 8 & CS_EVEN_BYTES;
 		u64 high = ~(((frame.high ^ nulls) & EVEN_MASK) + EVEN_MASK) >> 8 & CS_EVEN_BYTES;
@@ -219,7 +220,7 @@ static const u8 *etm4_find_zeros(const u8 *bytes, const u8 *end)
  * Probe from @offset up to @to. Raw, an A-sync's zeros cover the first word of an aligned
  * doubleword. The last doubleword can reach past the record, but not past the record's block.
  */
-static noinline bool etm4_probe_raw(const struct record *record, unsigned long offset,
+static noinline bool etm4_probe_raw(const struct cs_span *record, unsigned long offset,
 				    unsigned long to)
 {
 	const u8 *bytes, *found;
@@ -241,7 +242,7 @@ static noinline bool etm4_probe_raw(const struct record *record, unsigned long o
 }
 
 /* Probe from @offset up to @to. An A-sync can begin a frame earlier, and be probed there. */
-static __always_inline bool etm4_probe_frames(const struct record *record, unsigned long offset,
+static __always_inline bool etm4_probe_frames(const struct cs_span *record, unsigned long offset,
 					      unsigned long to)
 {
 	unsigned long n;
@@ -255,7 +256,7 @@ static __always_inline bool etm4_probe_frames(const struct record *record, unsig
 	return false;
 }
 
-static bool etm4_scan_frames(struct record record, unsigned long from)
+static bool etm4_scan_frames(struct cs_span record, unsigned long from)
 {
 	unsigned long end = etm4_find_end(&record);
 	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
@@ -279,12 +280,12 @@ static bool etm4_scan_frames(struct record record, unsigned long from)
 /* cs_source_ops::overflowed */
 bool etm4_overflowed(const struct cs_search *search)
 {
-	const struct record record = { search->ring, search->pos, search->size };
+	const struct cs_span record = { search->ring, search->pos, search->size };
 
 	if (record.ring->mode != CS_MODE_RAW)
 		return etm4_scan_frames(record, search->from);
 	return (record.size > sizeof(u32) &&
-		etm4_probe_raw(&(struct record){ record.ring, record.pos, record.size },
+		etm4_probe_raw(&(struct cs_span){ record.ring, record.pos, record.size },
 			       search->from, record.size - sizeof(u32))) ||
 	       etm4_ends_in_overflow(record.ring, record.pos, record.size);
 }
@@ -293,25 +294,25 @@ bool etm4_overflowed(const struct cs_search *search)
  * More is to come, so an A-sync can be judged only if something follows that is no filler. Return
  * the offset of the last such byte, or of its frame; or @from, if there is none after that.
  */
-static unsigned long etm4_find_judged(const struct record *record, unsigned long from)
+static unsigned long etm4_find_judged(const struct cs_span *record, unsigned long from)
 {
 	unsigned long offset = record->size;
 	u8 byte;
 
 	while (offset > from && record->ring->mode == CS_MODE_RAW) {
 		byte = *(u8 *)cs_ring_at(record->ring, record->pos + --offset);
-		if (byte != EXTENSION && byte != SYNC_END && !etm4_may_end_overflow(byte))
+		if (byte != EXTENSION && byte != CS_SYNC_END && !etm4_may_end_overflow(byte))
 			break;
 	}
 	while (offset > from && record->ring->mode != CS_MODE_RAW) {
 		offset -= CS_FRAME_SIZE;
-		if (!etm4_may_be_fillers(etm4_frame_at(record, offset)))
+		if (!etm4_may_be_fillers(cs_span_frame(record, offset)))
 			break;
 	}
 	return offset;
 }
 
-static noinline bool etm4_probe_part(const struct record *record, unsigned long from,
+static noinline bool etm4_probe_part(const struct cs_span *record, unsigned long from,
 				     unsigned long to)
 {
 	if (record->ring->mode == CS_MODE_RAW)
@@ -329,7 +330,7 @@ static bool etm4_has_three_zeros(struct cs_frame frame)
 }
 
 /* Look at each frame's worth that has one of the @marks, in the group at @bytes and @offset. */
-static bool etm4_judge_marks(const struct record *record, const u8 *bytes, unsigned long offset,
+static bool etm4_judge_marks(const struct cs_span *record, const u8 *bytes, unsigned long offset,
 			     u64 marks)
 {
 	const struct cs_ring *ring = record->ring;
@@ -354,7 +355,7 @@ static bool etm4_judge_marks(const struct record *record, const u8 *bytes, unsig
 /* cs_source_ops::search */
 long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
-	const struct record *record = &(struct record){ search->ring, search->pos, search->size };
+	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
 	unsigned long offset = search->from, to, size;
 	const u8 *bytes;
 	u64 marks = 0;

@@ -3,26 +3,12 @@
 #ifndef CS_SOURCES_ETM4_WALK_H
 #define CS_SOURCES_ETM4_WALK_H
 
-#include "lib/frames.h"
-#include "lib/ring.h"
+#include "lib/walk.h"
 
 #define EXTENSION	0x00
 #define DISCARD		0x03
 #define OVERFLOW	0x05
-#define SYNC_END	0x80
 #define SYNC_ZEROS	11
-
-/* Functions that are not inlined take these fields singly, so that they stay in registers. */
-struct record {
-	const struct cs_ring *ring;
-	unsigned long pos;
-	unsigned long size;
-};
-
-static inline struct cs_frame etm4_frame_at(const struct record *record, unsigned long offset)
-{
-	return cs_frame_load(cs_ring_at(record->ring, record->pos + offset));
-}
 
 /* An Ignore or an Event packet. */
 static inline bool etm4_is_short_filler(int byte)

@@ -5,6 +5,7 @@
  * with its CPU whenever it is not tracing, which each start has to find out.
  */
 #include "sources/etm4.h"
+#include "sources/etm4-walk.h"
 
 /* A reset sets the OS lock. Where the lock is the CPU's, the kernel has cleared it since. */
 static bool etm4_was_reset(const struct etm4 *etm)
@@ -288,4 +289,5 @@ const struct cs_source_ops etm4_ops = {
 	.overflowed = etm4_has_overflowed,
 	.search = etm4_search,
 	.end_mark = etm4_end_mark,
+	.sync = { SYNC_ZEROS, 2, { EXTENSION, OVERFLOW } },
 };

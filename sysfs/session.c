@@ -51,13 +51,20 @@ static void cs_sysfs_hand_on(struct cs_sysfs_cpu *cpu, unsigned long pos, size_t
 	*page = cs_capture_add(&cpu->sink->capture, *page, size);
 }
 
-/* The bytes that sysfs hands over have no place for a flag, so only the sink counts a gap. */
+/* A capture's records follow each other with nothing between, so a gap must not cut a packet. */
 static bool cs_sysfs_output_end(struct cs_cpu_trace *trace, const struct cs_record *record)
 {
 	struct cs_sysfs_cpu *cpu = container_of(trace, struct cs_sysfs_cpu, trace);
 	unsigned long pos = round_down(cpu->head, PAGE_SIZE);
+	struct cs_sink_client *client = &trace->client;
+	unsigned long size = record->size;
 
-	for (cpu->head += record->size; cpu->head - pos >= PAGE_SIZE; pos += PAGE_SIZE)
+	/* A tracer that overflows has said so itself. */
+	if (size && client->gaps & ~BIT(CS_GAP_OVERFLOW)) {
+		cs_trim_record(&client->fmt, &client->path->source->ops->sync);
+		size = client->fmt.size;
+	}
+	for (cpu->head += size; cpu->head - pos >= PAGE_SIZE; pos += PAGE_SIZE)
 		cs_sysfs_hand_on(cpu, pos, PAGE_SIZE);
 	return true;
 }

@@ -58,6 +58,21 @@ host_keeps_the_newest() {
 	holds 'gaps == 1' 'instructions_decoded > 100000'
 }
 
+# The driver looks so late that it cannot read all that the ETF holds. Only user code is traced, so that the capture keeps several gaps.
+tags_gap_cuts_no_packet=(coverage)
+guest_gap_cuts_no_packet() {
+	put 0x48000000 etm1/mode
+	echo 1 >"$trace_rate"
+	counting tmc_etf0 watched user sysfs_session tmc_etf0 1 taskset -c 1 loop 400000
+	put 1 etm1/reset
+}
+
+host_gap_cuts_no_packet() {
+	compare raw --raw tracers.data --allow-unflagged
+	load counters
+	holds 'gaps_sink_full > 2' 'packets_overflow > 2' 'instructions_decoded > 100000'
+}
+
 run_both() {
 	release 1
 	taskset -c 1 loop 5000

@@ -36,7 +36,8 @@ guest_every_path() {
 
 	# There, Linux holds a funnel back for ten seconds.
 	[[ $board != broken.dts ]] || timeout 30 sh -c "while grep -q . $deferred; do sleep 1; done"
-	same "$(<$deferred)" ''
+	# Two of HiP04's ETBs serve only the CPUs that Debian's kernel has no room for.
+	same "$(sed '/^400[23]0000.etb.*every CPU that feeds it is offline/d' $deferred)" ''
 	watched user record_each "$(nproc)"
 }
 

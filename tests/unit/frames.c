@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lib/trim.h"
 #include "unit.h"
 
 #define MAX_FRAMES	3000
@@ -249,5 +250,88 @@ void test_demux_overwriting(void)
 
 	free(sent.at);
 	free(got.at);
+	free_ring(&ring);
+}
+
+/* Frames of one source whose data has A-syncs of @zeros, as a sink that others share makes them. */
+static struct bytes frames_with_syncs(unsigned int zeros)
+{
+	unsigned long rarity = 2UL << below(11), run = below(2) ? zeros + 1 : 0;
+	struct bytes frames = { 0 };
+	bool ours = false;
+
+	for (unsigned long n = 1 + below(1 + below(MAX_FRAMES)); n; n--) {
+		u8 frame[CS_FRAME_SIZE] = { 0 };
+
+		for (int i = 0; i < CS_FRAME_DATA; i++) {
+			u8 byte = below(4) ? below(256) : below(2) * 0x80;
+
+			if (!(i & 1) && (!ours || !below(100))) {
+				ours = below(4);
+				frame[i] = CS_ID_BYTE(ours ? 0x10 : 0x12);
+				continue;
+			}
+			if (ours && !run && !below(rarity))
+				run = zeros + below(2);
+			if (ours && run)
+				byte = --run ? 0 : 0x80;
+			frame[i] = i & 1 ? byte : byte & 0xfe;
+			frame[CS_FRAME_DATA] |= (byte & ~i & 1) << i / 2;
+		}
+		append(&frames, frame, sizeof(frame));
+	}
+	return frames;
+}
+
+/* Return how many of @bytes come up to the end of their first A-sync, or of their last; or 0. */
+static size_t end_of_sync(struct bytes bytes, unsigned int zeros, bool last)
+{
+	size_t found = 0, run = 0;
+
+	for (size_t i = 0; i < bytes.size && (last || !found); i++) {
+		if (bytes.at[i] == 0x80 && run >= zeros)
+			found = i + 1;
+		run = bytes.at[i] ? 0 : run + 1;
+	}
+	return found;
+}
+
+/* What is left lies between the first A-sync and one of the last, and then has the mark. */
+void test_trim(void)
+{
+	static const struct cs_sync_rules protocols[] = { { 11, 2, { 0, 5 } }, { 5, 0, {} } };
+	const struct cs_sync_rules *rules = &protocols[below(2)];
+	struct bytes frames = frames_with_syncs(rules->zeros), before, after, early;
+	struct cs_ring ring = make_ring(32);
+	static struct cs_formatter fmt;
+	struct cs_demux demux = { 0 };
+	unsigned long size, first;
+
+	ring.mode = CS_MODE_OVERWRITE;
+	cs_demux_init(&demux);
+	cs_formatter_open(&fmt, &ring, 0x10, random_start(&ring),
+			  below(2) ? ring.size : below(9000));
+	cs_demux_attach(&demux, &fmt);
+	sort_in_pieces(&demux, frames);
+	cs_formatter_close(&fmt);
+	size = fmt.size;
+	before = read_back(&fmt, fmt.start);
+	early = (struct bytes){ before.at, before.size - min(before.size, (size_t)CS_FRAME_DATA) };
+
+	cs_trim_record(&fmt, rules);
+	after = read_back(&fmt, fmt.start);
+	CHECK(fmt.size <= size);
+	CHECK(after.size || !end_of_sync(early, rules->zeros, false));
+	if (after.size) {
+		first = end_of_sync(before, rules->zeros, false) - rules->zeros - 1;
+		after.size -= rules->mark_size;
+		CHECK(!memcmp(after.at + after.size, rules->mark, rules->mark_size));
+		CHECK(starts_with((struct bytes){ before.at + first, before.size - first }, after));
+		CHECK(end_of_sync(after, rules->zeros, true) == after.size);
+		CHECK(first + after.size >= end_of_sync(early, rules->zeros, true));
+	}
+	free(before.at);
+	free(after.at);
+	free(frames.at);
 	free_ring(&ring);
 }

@@ -43,6 +43,7 @@ void test_demux(void);
 void test_demux_short_of_room(void);
 void test_demux_sealed(void);
 void test_demux_overwriting(void);
+void test_trim(void);
 void test_ring(void);
 void test_snapshot(void);
 void test_path(void);
