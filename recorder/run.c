@@ -27,7 +27,8 @@ static struct cs_buffer *cs_recorder_output_begin(struct cs_cpu_trace *trace,
 
 	if (cs_recorder_has_ended())
 		return NULL;
-	*space = (struct cs_space){ &cpu->ring, 0, LONG_MAX, LONG_MAX };
+	/* With no record to end, the tracer stays on through the drains of a shared sink. */
+	*space = (struct cs_space){ .ring = &cpu->ring, .room = LONG_MAX, .is_unread = true };
 	cs_recorder_set_state(cpu, cpu->mode == CS_RECORDER_SHARED ? CS_CRASH_SHARED :
 								     CS_CRASH_TRACED);
 	return cs_recorder.buffer;

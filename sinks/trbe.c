@@ -291,23 +291,23 @@ static int trbe_circular_start(struct cs_sink *sink, struct cs_circular *circula
 static int trbe_circular_stop(struct cs_sink *sink, struct cs_circular *circular)
 {
 	u64 status, head;
+	bool is_sound;
 
 	guard(irqsave)();
 	cs_prohibit_trace();
 	trbe_disable();
 	status = read_sysreg_s(SYS_TRBSR_EL1);
 	head = read_sysreg_s(SYS_TRBPTR_EL1) - (unsigned long)circular->memory;
+	is_sound = !trbe_has_stopped(status & ~TRBSR_EL1_WRAP) && head <= circular->size;
+	circular->head = is_sound ? head : 0;
+	circular->wrapped = is_sound && (circular->wrapped || status & TRBSR_EL1_WRAP);
+	/* This comes last, so that a crash can repeat the stop from any point. */
 	trbe_clear_status();
-	if (trbe_has_stopped(status & ~TRBSR_EL1_WRAP) || head > circular->size) {
-		to_trbe(sink)->faulted = true;
-		circular->head = 0;
-		circular->wrapped = false;
-		cs_fault(&sink->csdev, &cs_bus_error);
-		return -EIO;
-	}
-	circular->head = head;
-	circular->wrapped |= !!(status & TRBSR_EL1_WRAP);
-	return 0;
+	if (is_sound)
+		return 0;
+	to_trbe(sink)->faulted = true;
+	cs_fault(&sink->csdev, &cs_bus_error);
+	return -EIO;
 }
 
 const struct cs_circular_ops trbe_circular_ops = {

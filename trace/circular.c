@@ -44,6 +44,7 @@ int cs_circular_end(struct cs_sink_client *client)
 {
 	struct cs_sink *sink = client->path->sink;
 	struct cs_circular *circular = sink->circular;
+	int err;
 
 	lockdep_assert_held(&sink->csdev.lock);
 	sink->direct_client = NULL;
@@ -51,8 +52,10 @@ int cs_circular_end(struct cs_sink_client *client)
 		return 0;
 	if (!sink->is_percpu)
 		return sink->circular_ops->flush(sink);
-	sink->circular = NULL;
-	return sink->circular_ops->stop(sink, circular);
+	/* After a crash in the middle of this stop, cs_sink_freeze() has to do it again. */
+	err = sink->circular_ops->stop(sink, circular);
+	WRITE_ONCE(sink->circular, NULL);
+	return err;
 }
 
 /**

@@ -15,6 +15,7 @@ struct cs_space {
 	unsigned long room;	/* its size */
 	unsigned long wakeup;	/* bytes after which the reader should be told */
 	unsigned long to_end;	/* if not 0, bytes to the ring's end, where records are short */
+	bool is_unread;		/* nobody reads the bytes, so a record is never due */
 };
 
 /* One tracer's use of a sink, for one record. */

@@ -21,6 +21,8 @@ unsigned long cs_client_due_size(const struct cs_sink_client *client)
 	unsigned long room = client->fmt.room, to_end = client->space.to_end;
 	unsigned long due = min(clamp(client->space.wakeup, room / 8, room / 2), CS_MAX_DUE);
 
+	if (unlikely(client->space.is_unread))
+		return LONG_MAX;
 	if (client->path->sink->is_percpu && !client->path->has_steps)
 		due = min(due, PERCPU_DUE);
 	if (client->mode == CS_MODE_COUNT)

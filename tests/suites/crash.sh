@@ -97,23 +97,34 @@ host_null_call() {
 }
 
 # While perf records, an ETR is drained for the recorder too. The sink's lock is held at the panic.
-variants_in_a_drain=(juno-r1 acpi)
+variants_in_a_drain=(juno-r1 acpi soc600)
 host_in_a_drain() {
 	across_reset "$1" 'begin; perf_on 0; crash cs_demux_frames' "$show"
 	judge
 	note "$cpu1_branches branches are shown, and the list ends $((-cpu1_after_cause)) before the call of panic"
 	holds 'cpu1_branches >= 32'
 	contains "$(<shown)" ': in cs_demux_frames' 'CPU0 was not traced: its tracer is lent'
-	# The drain at the end of a record comes after the tracer has stopped.
-	if grep -q 'The trace lacks the cause' shown; then
-		holds 'cpu1_after_cause < 0'
-		[[ $(last_of_cpu1 1) =~ etm4_(stop|pause) ]]
+	# A SoC-400 ETR gets its memory back only by a restart, for which its tracers pause.
+	if [[ $1 != soc600 ]] && grep -q 'The trace lacks the cause' shown; then
+		contains "$(last_of_cpu1 1)" etm4_pause
 	else
 		holds 'cpu1_after_cause == 0'
 	fi
 }
 
-# A TRBE is drained only for perf, which then has that CPU's tracer.
+# The recorder drains a TRBE when its CPU powers down. The tracer has to be off by then, so the list ends at its stop.
+host_in_its_own_drain_of_a_trbe() {
+	across_reset ete-trbe 'begin; start_record; echo 1 >/sys/module/crasher/parameters/cpu
+		echo trbe_disable >/sys/module/crasher/parameters/crash; sleep 1' "$show"
+	judge
+	note "the list ends $((-cpu1_after_cause)) branches before the call of panic"
+	contains "$(<shown)" ': in trbe_disable' 'The trace lacks the cause'
+	contains "$(last_of_cpu1 1)" etm4_stop
+	# The way on through the kprobe takes some 200 branches, and the CPU's last time awake took thousands.
+	holds 'cpu1_branches > 1500' 'cpu1_after_cause > -500' 'cpu0_turns_missing <= 1'
+}
+
+# Otherwise a TRBE is drained only for perf, which then has that CPU's tracer.
 host_in_a_drain_of_a_trbe() {
 	across_reset ete-trbe 'begin; perf_on 1; crash trbe_stop' "$show"
 	judge
