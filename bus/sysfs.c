@@ -68,9 +68,8 @@ void cs_bus_link(struct cs_device *csdev, bool linked)
 
 	lockdep_assert_held(&cs_mutex);
 	for_each_cs_device(other) {
-		if (other == csdev ||
-		    (!cs_device_is_associated(csdev, other) && !cs_device_is_associated(other,
-											csdev)))
+		if (other == csdev || (!cs_device_is_associated(csdev, other) &&
+				       !cs_device_is_associated(other, csdev)))
 			continue;
 		cs_bus_link_as(csdev, other, other->name, linked);
 		cs_bus_link_as(other, csdev, csdev->name, linked);

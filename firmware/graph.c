@@ -125,3 +125,17 @@ int cs_graph_find_path(const struct cs_node *source, struct cs_node *sink,
 	}
 	return length;
 }
+
+/* Return how many enabled outputs name @named, or with @inputs, how many inputs. */
+unsigned int cs_graph_count_namers(const struct cs_endpoint *named, bool inputs)
+{
+	struct cs_endpoint *endpoint;
+	unsigned int count = 0;
+	struct cs_node *node;
+
+	for_each_cs_node(node)
+		for_each_cs_endpoint(endpoint, node)
+			count += node->enabled && endpoint->is_input == inputs &&
+				 endpoint->remote == named;
+	return count;
+}

@@ -120,6 +120,7 @@ void cs_graph_spread(const struct cs_node *source, unsigned int flags);
 void cs_graph_search(struct cs_node *start, const struct cs_node *source, unsigned int flags);
 int cs_graph_find_path(const struct cs_node *source, struct cs_node *sink,
 		       const struct cs_endpoint *outputs[CS_MAX_HOPS]);
+unsigned int cs_graph_count_namers(const struct cs_endpoint *named, bool inputs);
 
 /* ids.c */
 void cs_graph_assign_ids(void);

@@ -225,20 +225,6 @@ static void cs_of_resolve(struct cs_endpoint *endpoint, struct xarray *by_phandl
 	of_node_put(source);
 }
 
-/* Return how many enabled outputs name @named, or with @inputs, how many inputs. */
-static unsigned int cs_of_count_namers(const struct cs_endpoint *named, bool inputs)
-{
-	struct cs_endpoint *endpoint;
-	unsigned int count = 0;
-	struct cs_node *node;
-
-	for_each_cs_node(node)
-		for_each_cs_endpoint(endpoint, node)
-			count += node->enabled && endpoint->is_input == inputs &&
-				 endpoint->remote == named;
-	return count;
-}
-
 /*
  * Some trees leave out a funnel that needs no programming. They give one input several endpoints,
  * or have several tracers name one endpoint or one port number. Returns 0 or -ENOMEM.
@@ -250,7 +236,7 @@ static int cs_of_share_input(struct cs_endpoint *output)
 	if (output->is_input || !named || !named->is_input)
 		return 0;
 	if (output->node->is_source && named->remote != output &&
-	    cs_of_count_namers(named, false) > 1 && !cs_of_count_namers(output, true)) {
+	    cs_graph_count_namers(named, false) > 1 && !cs_graph_count_namers(output, true)) {
 		input = cs_endpoint_create(named->node, named->fwnode, sizeof(*input));
 		if (!input)
 			return -ENOMEM;

@@ -30,18 +30,6 @@ static bool cs_port_is_free(const struct cs_endpoint *wanted)
 	return true;
 }
 
-static unsigned int cs_times_named(const struct cs_endpoint *named)
-{
-	struct cs_endpoint *endpoint;
-	unsigned int count = 0;
-	struct cs_node *node;
-
-	for_each_cs_node(node)
-		for_each_cs_endpoint(endpoint, node)
-			count += endpoint->remote == named && node->enabled;
-	return count;
-}
-
 /* Mainline follows only outputs, so a tree whose input does not point back may be in use. */
 static void cs_graph_connect(struct cs_endpoint *near)
 {
@@ -55,7 +43,8 @@ static void cs_graph_connect(struct cs_endpoint *near)
 	if (far->is_input == near->is_input) {
 		cs_graph_report(CS_GRAPH_DIRECTION, near->fwnode, far->fwnode);
 	} else if (far->remote != near &&
-		   (near->is_input || far->has_remote || cs_times_named(far) > 1)) {
+		   (near->is_input || far->has_remote ||
+		    cs_graph_count_namers(far, false) + cs_graph_count_namers(far, true) > 1)) {
 		cs_graph_report(CS_GRAPH_ONE_WAY, near->fwnode, far->fwnode);
 	} else if (!near->is_input && cs_port_is_free(near) && cs_port_is_free(far)) {
 		cs_graph_join(near, far);

@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Print each branch of CPUs 0 and 1 in QEMU's record that does not lead to the next address, as:
- * CPU, its address, and what ran next. Where an exception came at once, that is a vector.
+ * Print the last branches of CPUs 0 and 1 in QEMU's record that do not lead to the next address,
+ * as: CPU, its address, and what ran next. Where an exception came at once, that is a vector.
  */
 #include "../exact/exact.h"
 
 #define JUDGED_CPUS	2
+
+/* Far more than lie between the oldest branch that is shown and the record's end. */
+#define KEPT		2000000
+
+static struct branch {
+	uint64_t from, to;
+} kept[JUDGED_CPUS][KEPT];
+static uint64_t counts[JUDGED_CPUS];
+
+static void print_kept(unsigned int cpu)
+{
+	for (uint64_t n = counts[cpu] < KEPT ? 0 : counts[cpu] - KEPT; n < counts[cpu]; n++)
+		printf("%u %" PRIx64 " %" PRIx64 "\n", cpu, kept[cpu][n % KEPT].from,
+		       kept[cpu][n % KEPT].to);
+}
 
 static bool is_branch(uint32_t opcode)
 {
@@ -21,19 +36,22 @@ int main(int argc, char **argv)
 		bad_input("usage: taken RECORD");
 	read_execution(argv[1], &execution);
 	FOR_EACH(slice, execution.slices) {
-		uint64_t *from = &branches[slice->entry->cpu];
+		unsigned int cpu = slice->entry->cpu;
+		uint64_t *from = &branches[cpu];
 		struct walk walk = walk_slice(slice);
 		struct block *block;
 
-		while (slice->entry->cpu < JUDGED_CPUS && (block = next_block(&execution, &walk))) {
+		while (cpu < JUDGED_CPUS && (block = next_block(&execution, &walk))) {
 			const struct record_block *run = block->entry;
 
 			if (*from && run->address != *from + 4)
-				printf("%u %" PRIx64 " %" PRIx64 "\n", slice->entry->cpu, *from,
-				       run->address);
+				kept[cpu][counts[cpu]++ % KEPT] =
+					(struct branch){ *from, run->address };
 			*from = is_branch(opcodes_of(run)[run->count - 1]) ?
 				run->address + 4 * (run->count - 1) : 0;
 		}
 	}
+	for (unsigned int cpu = 0; cpu < JUDGED_CPUS; cpu++)
+		print_kept(cpu);
 	return 0;
 }
