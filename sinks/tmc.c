@@ -82,6 +82,7 @@ u32 tmc_halt(struct tmc *tmc)
 	struct cs_device *csdev = &tmc->sink.csdev;
 	u32 status;
 
+	/* Not modelled: a flush that a trigger or a crashed CPU has begun, and that takes time. */
 	cs_poll(csdev, TMC_FFCR, TMC_FFCR_FLUSHMAN, 0, CS_TIMEOUT_US);
 	tmc->ffcr = cs_readl(csdev, TMC_FFCR) & ~TMC_FFCR_FLUSHMAN;
 	status = cs_readl(csdev, TMC_STS);
@@ -98,7 +99,6 @@ void tmc_end_circular(struct tmc *tmc, u32 status)
 {
 	tmc_disable(tmc, status & TMC_STS_TMCREADY);
 	cs_update(&tmc->sink.csdev, TMC_FFCR, &tmc->ffcr, TMC_FFCR_FORMATTED | TMC_FFCR_STOPONFL);
-	cs_read_back(&tmc->sink.csdev, TMC_CTL);
 }
 
 /* Return the bytes in the memory, in whole words. Those of a running ETR may be under way. */

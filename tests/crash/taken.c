@@ -2,12 +2,13 @@
 /*
  * Print the last branches of CPUs 0 and 1 in QEMU's record that do not lead to the next address,
  * as: CPU, its address, and what ran next. Where an exception came at once, that is a vector.
+ * A CPU's list ends where it reaches ADDRESS.
  */
 #include "../exact/exact.h"
 
 #define JUDGED_CPUS	2
 
-/* Far more than lie between the oldest branch that is shown and the record's end. */
+/* Far more than lie between the oldest branch that is shown and the list's end. */
 #define KEPT		2000000
 
 static struct branch {
@@ -30,10 +31,13 @@ static bool is_branch(uint32_t opcode)
 int main(int argc, char **argv)
 {
 	static uint64_t branches[MAX_CPUS];
+	bool has_ended[JUDGED_CPUS] = {};
 	struct execution execution = {};
+	uint64_t end;
 
-	if (argc != 2)
-		bad_input("usage: taken RECORD");
+	if (argc != 3)
+		bad_input("usage: taken RECORD ADDRESS");
+	end = strtoull(argv[2], NULL, 16);
 	read_execution(argv[1], &execution);
 	FOR_EACH(slice, execution.slices) {
 		unsigned int cpu = slice->entry->cpu;
@@ -44,6 +48,9 @@ int main(int argc, char **argv)
 		while (cpu < JUDGED_CPUS && (block = next_block(&execution, &walk))) {
 			const struct record_block *run = block->entry;
 
+			has_ended[cpu] |= run->address == end;
+			if (has_ended[cpu])
+				break;
 			if (*from && run->address != *from + 4)
 				kept[cpu][counts[cpu]++ % KEPT] =
 					(struct branch){ *from, run->address };

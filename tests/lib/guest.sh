@@ -225,9 +225,7 @@ record_naps() {
 accesses_per_slice() {
 	local start short long
 
-	# While this is open, no CPU powers down.
-	exec 9>/dev/cpu_dma_latency
-	printf 0x00000000 >&9
+	stay_awake
 	vboard-ctl set settle 0
 	taskset -pc 0 $BASHPID >/dev/null
 	start=$(accesses)
@@ -260,6 +258,12 @@ states() {
 # of_component state|stats ADDRESS NAME: print that line of the model's, which has to be there.
 of_component() {
 	vboard-ctl "$1" | sed -n "s/^[^ ]*@${2#0x}\.$3 //p" | grep .
+}
+
+# Keep all CPUs out of their idle states, until the case ends.
+stay_awake() {
+	exec 9>/dev/cpu_dma_latency
+	printf 0x00000000 >&9
 }
 
 # online 0|1 CPU...

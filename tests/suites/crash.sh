@@ -9,7 +9,7 @@ begin() {
 	taskset -pc 1 $$ >/dev/null
 	cs-etm recorder start ${1:+--sink "$1"}
 	insmod crasher.ko
-	grep -E ' (panic|vectors|crasher_(call_null|heads|tails))\b' /proc/kallsyms >symbols
+	grep -E ' (panic|vectors|cs_region_write_end|crasher_(call_null|heads|tails))\b' /proc/kallsyms >symbols
 	dmesg --console-off
 }
 
@@ -62,7 +62,8 @@ sink_of() {
 judge() {
 	need_taken
 	holds "$(stat -c %s run.rec) < 100000000"
-	"$taken" run.rec >taken
+	# The sinks have stopped by then, and the millions of branches that follow work out checksums.
+	"$taken" run.rec "$(awk '$3 == "cs_region_write_end" { print $1 }' symbols)" >taken
 	python3 "$top/tests/crash/judge.py" shown taken symbols >figures
 	load figures
 }

@@ -38,11 +38,6 @@ try_writes() {
 	done
 }
 
-stay_awake() {
-	exec 9>/dev/cpu_dma_latency
-	printf 0x00000000 >&9
-}
-
 tags_files_answer_as_on_mainline=(quick)
 guest_files_answer_as_on_mainline() {
 	stay_awake
@@ -90,6 +85,31 @@ host_stops_a_sink() {
 	guest on_driver "${1#*:}" stop_at_syncfs "${1%:*}" "$(range_of loop spin)"
 	is_exact raw --raw tracers.data --range "$(symbol loop spin)"
 	holds 'instructions_decoded > 15000'
+}
+
+# Reading the capture stops the sink and starts it again, which must wait for a sink that is slow to stop.
+variants_sink_fails_to_stop=(tmc_etr0,stuck-flush tmc_etf0,stuck-ready)
+tags_sink_fails_to_stop=(coverage)
+guest_sink_fails_to_stop() {
+	local sink=${1%,*}
+	local -A nodes=([tmc_etr0]=etr@20070000 [tmc_etf0]=etf@20010000)
+	local -A reports=([stuck-flush]='does not finish a flush' [stuck-ready]='does not become ready')
+
+	stay_awake
+	put 1 "$sink/stop_on_flush"
+	turn_on "$sink" 1
+	trap forget EXIT
+	vboard-ctl set settle 50
+	vboard-ctl fault "${nodes[$sink]}" "${1#*,}"
+	take "$sink"
+	contains "$(messages)" "$sink: ${reports[${1#*,}]}"
+	vboard-ctl repair
+	sleep 0.1
+	rm "$spool/raw.data"
+	taskset -c 1 loop 3000
+	turn_off
+	take "$sink"
+	holds "$(stat -c %s "$spool/raw.data") > 10000"
 }
 
 tags_never_halts_a_core=(coverage)

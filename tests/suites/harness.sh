@@ -279,3 +279,8 @@ host_coverage_is_merged_by_line() {
 	same "$(cut -d : -f 1 'sources/a#b.c.gcov' | xargs)" "1 1 1 1 1 1 1 2 3 $no -"
 	refuses 1 total "${merge[@]}" debug
 }
+
+# make test-mutants takes too long to run here, but it must not be left behind by new code.
+host_each_mutant_has_cases() {
+	holds "$("$top/tests/mutants/run" --list | wc -l) > 100"
+}

@@ -88,9 +88,7 @@ variants_burst_after_idle=(u uk)
 tags_burst_after_idle=(idle coverage:u checked:uk)
 guest_burst_after_idle() {
 	taskset -pc 0 $BASHPID
-	# While this is open, no CPU powers down.
-	exec 9>/dev/cpu_dma_latency
-	printf 0x00000000 >&9
+	stay_awake
 	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 -m,16M sh -c \
 		"sleep 0.1; taskset -c 1 sh -c 'sleep 0.1; $(busy 6000)'"
 }

@@ -160,13 +160,25 @@ guest_beside_sysfs() {
 	contains "$(cs-etm recorder show)" 'The recorder was stopped at' 'CPU1 '
 }
 
+# A CPU that leaves may take links with it, so their bytes have to be flushed out first.
+tags_flushes_before_a_cpu_leaves=(coverage)
+only_on_flushes_before_a_cpu_leaves=(juno-r1)
+guest_flushes_before_a_cpu_leaves() {
+	stay_awake
+	start
+	vboard-ctl fault etr@20070000 stuck-flush
+	online 0 2
+	vboard-ctl repair
+	online 1 2
+	contains "$(messages)" 'tmc_etr0: does not finish a flush'
+}
+
 # Alone, the recorder has no timer and no drain: the sink goes round by itself.
 guest_costs_no_work() {
 	local before
 
 	start
-	exec 9>/dev/cpu_dma_latency
-	printf 0x00000000 >&9
+	stay_awake
 	sleep 0.1
 	before=$(accesses)
 	dd if=/dev/zero of=/dev/null bs=1 count=20000 status=none

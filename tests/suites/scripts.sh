@@ -44,8 +44,7 @@ run_script() {
 
 	[[ $1 != kernel ]] || levels=kernel
 	# Linux's driver does not keep a sysfs session whole through idle.
-	exec 9>/dev/cpu_dma_latency
-	printf 0x00000000 >&9
+	stay_awake
 	taskset -pc 0 $BASHPID >/dev/null
 	open_gate
 	"${gated[@]}" taskset -c 1 loop 3000 &

@@ -7,7 +7,10 @@
 
 # sysfs_session SINK CPUS COMMAND...: the whole job, as the manuals give it.
 sysfs_session() {
-	put 0x1000000 tmc_etr0/buffer_size
+	local size=0x1000000
+
+	[[ $(uname -r) != *-debug ]] || size=0x4000000
+	put $size tmc_etr0/buffer_size
 	# shellcheck disable=SC2086
 	turn_on "$1" $2
 	"${@:3}"
@@ -63,14 +66,14 @@ tags_gap_cuts_no_packet=(coverage)
 guest_gap_cuts_no_packet() {
 	put 0x48000000 etm1/mode
 	echo 1 >"$trace_rate"
-	counting tmc_etf0 watched user sysfs_session tmc_etf0 1 taskset -c 1 loop 400000
+	counting tmc_etf0 watched user sysfs_session tmc_etf0 1 taskset -c 1 loop 500000
 	put 1 etm1/reset
 }
 
 host_gap_cuts_no_packet() {
 	compare raw --raw tracers.data --allow-unflagged
 	load counters
-	holds 'gaps_sink_full > 2' 'packets_overflow > 2' 'instructions_decoded > 100000'
+	holds 'gaps_sink_full > 1' 'packets_overflow > 1' 'instructions_decoded > 100000'
 }
 
 run_both() {

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "scan/access.h"
+#include "watchdog.h"
 
 #define USUAL_PATH	STATE_DIRECTORY "/scan"
 #define HEADING		"# cs-etm discover --scan skips these addresses. Remove one to try it again.\n"
@@ -85,6 +86,7 @@ void journal_open(const char *given)
 	if (!size || text[size - 1] != '\n')
 		add_text(size ? "\n" : HEADING);
 	/* A hang would also lose whatever else has not been written yet. */
+	watchdog_step("writing to the disks");
 	sync();
 }
 

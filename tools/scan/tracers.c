@@ -37,7 +37,7 @@
 #define TRCIDR0		0x1e0
 #define  IDR0_TSSIZE	(0x1f << 24)
 #define TRCIDR3		0x1ec
-#define  IDR3_ABOVE_EL0	(0x6b << 16)	/* as in TRCVICTLR */
+#define  IDR3_ABOVE_EL0	(0x6a << 16)	/* as in TRCVICTLR */
 #define  IDR3_STALLCTL	BIT(26)
 #define TRCIDR4		0x1f0
 #define  IDR4_NUMPC	(0xf << 12)
