@@ -4,6 +4,8 @@
  * as: CPU, its address, and what ran next. Where an exception came at once, that is a vector.
  * A CPU's list ends where it reaches ADDRESS.
  */
+#include <stdlib.h>
+
 #include "../exact/exact.h"
 
 #define JUDGED_CPUS	2
