@@ -57,7 +57,7 @@ guest_need_perfmon() {
 }
 
 # An event with no CPU counts six times.
-tags_limit_of_events=(lifetime)
+tags_limit_of_events=(coverage)
 guest_limit_of_events() {
 	local hold=(events hold count=2 aux_size=4096 --)
 

@@ -294,7 +294,6 @@ hold_across_suspend() {
 	holds "$(held_ms slow_reader) > 2000" "$(held_ms stalled_reader) == 0"
 }
 
-tags_suspend=(quick)
 guest_suspend() {
 	[[ -e /sys/power/pm_test ]] || skip 'it needs CONFIG_PM_DEBUG'
 	watched user hold_across_suspend

@@ -72,7 +72,7 @@ host_fast_trace() {
 }
 
 # The task is given steps in the kernel, and falls asleep there. It wakes once the module is gone.
-tags_unload=(lifetime checked compat)
+tags_unload=(checked compat)
 guest_unload() {
 	local task
 
