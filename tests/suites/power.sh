@@ -87,9 +87,13 @@ host_idle_cpus_sleep() {
 variants_burst_after_idle=(u uk)
 tags_burst_after_idle=(idle coverage:u checked:uk)
 guest_burst_after_idle() {
+	local ring=16M
+
+	# The debug kernel sends twenty times as much, which perf cannot save as it comes.
+	[[ $(uname -r) != *-debug ]] || ring=128M
 	taskset -pc 0 $BASHPID
 	stay_awake
-	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 -m,16M sh -c \
+	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 "-m,$ring" sh -c \
 		"sleep 0.1; taskset -c 1 sh -c 'sleep 0.1; $(busy 6000)'"
 }
 
