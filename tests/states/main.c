@@ -55,7 +55,9 @@ static struct cs_buffer *output_begin(struct cs_cpu_trace *trace, struct cs_spac
 		return NULL;
 	me->record_is_open = true;
 	me->source.nr_sent = 0;
-	*space = (struct cs_space){ &me->buffer->ring, me->head, me->buffer->ring.size, 0, 0 };
+	*space = (struct cs_space){
+		.ring = &me->buffer->ring, .head = me->head, .room = me->buffer->ring.size
+	};
 	return me->buffer;
 }
 

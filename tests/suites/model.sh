@@ -12,7 +12,7 @@ replicator=0x20120000 last_funnel=0x20150000 cluster_funnel=0x230c0000
 etm=0x23040000      # of CPU 0
 last_etm=0x23340000 # of CPU 5
 
-CLAIMSET=0xfa0 CLAIMCLR=0xfa4 LAR=0xfb0 LSR=0xfb4 DEVID=0xfc8 KEY=0xc5acce55
+ITCTRL=0xf00 CLAIMSET=0xfa0 CLAIMCLR=0xfa4 LAR=0xfb0 LSR=0xfb4 DEVID=0xfc8 KEY=0xc5acce55
 PRGCTLR=0x004 STATR=0x00c CONFIGR=0x010 EVENTCTL0R=0x020 EVENTCTL1R=0x024 STALLCTLR=0x02c
 TSCTLR=0x030 SYNCPR=0x034 CCCTLR=0x038 TRACEIDR=0x040 VICTLR=0x080 VIIECTLR=0x084
 VISSCTLR=0x088 SEQEVR0=0x100 SEQRSTEVR=0x118 SEQSTR=0x11c CNTRLDVR0=0x140 CNTCTLR0=0x150
@@ -151,7 +151,7 @@ guest_bad_accesses() {
 	breaks 'no writable register' put $etm 0x440 0
 	breaks '1-byte access' put $main_funnel 0 0 8
 	breaks '8-byte access' put $etr $DBALO 0 64
-	breaks 'not modelled' put $etf 0xf00 1
+	breaks 'not modelled' put $main_funnel $ITCTRL 1
 }
 
 guest_funnel_rules() {
@@ -504,6 +504,16 @@ guest_dma_must_stay_in_ram() {
 	put $etr $DBALO "$(zero_page)"
 	breaks 'bad scatter-gather entry' put $etr $CTL 1
 	put $etr $CTL 0
+}
+
+guest_integration_mode_needs_a_reset() {
+	same "$(get $etf $CTL)" 1
+	breaks 'in integration mode while running' put $etf $ITCTRL 1
+	put $etf $CTL 0
+	put $etf $ITCTRL 1
+	put $etf $ITCTRL 0
+	breaks 'no reset since integration mode' start_tmc $etf 0
+	put $etf $CTL 0
 }
 
 guest_ctl_counts_only_the_components() {
