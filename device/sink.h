@@ -50,8 +50,10 @@ struct cs_sink_ops {
 	void (*consume)(struct cs_sink *sink, size_t size);
 };
 
+#define CS_DIRECT_TAIL		((unsigned long)SZ_8K)
+
 /**
- * struct cs_direct_ops - capture straight into a consumer's ring; all required
+ * struct cs_direct_ops - capture straight into a consumer's ring
  * @mode: CS_MODE_IN_PLACE, for one ring at a time; or CS_MODE_RAW, for any number
  * @map: make @ring reachable, and return a handle; or NULL if it cannot be done. May sleep.
  * @unmap: undo @map. The ring's owner may have freed its pages. May sleep.
@@ -60,9 +62,12 @@ struct cs_sink_ops {
  *	too little to start.
  * @stop: flush and stop, and put the number of good bytes in *@size, also after an error.
  *	-ENOSPC says that the window filled because the room was too little.
+ * @sync: for CS_MODE_IN_PLACE only, where @stop lets the CPU have just the last CS_DIRECT_TAIL
+ *	bytes. Let it read the others, which it must never write. If a start has followed, with
+ *	@room bytes from its position on, prepare more of those. A tracer can run meanwhile.
  *
- * @start and @stop run and fail as the sink's other operations do. In CS_MODE_RAW,
- * cs_sink_ops::level works between them, and so does a flush that does not stop.
+ * The last three run and fail as the sink's other operations do. In CS_MODE_RAW,
+ * cs_sink_ops::level works after @start, and so does a flush that does not stop.
  */
 struct cs_direct_ops {
 	enum cs_mode mode;
@@ -71,6 +76,7 @@ struct cs_direct_ops {
 	ssize_t (*start)(struct cs_sink *sink, const struct cs_ring *ring, unsigned long *pos,
 			 size_t room);
 	int (*stop)(struct cs_sink *sink, unsigned long *size);
+	void (*sync)(struct cs_sink *sink, unsigned long room);
 };
 
 /* A capture that runs round and round, with no work for software, and what it has come to. */

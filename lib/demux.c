@@ -111,7 +111,8 @@ static noinline void cs_demux_sort(struct cs_demux *demux, const u8 *frames, siz
 
 		demux->nobody.cursor = demux->nobody.pending;
 		for (unsigned int i = 0; i < demux->nr_formatters; i++)
-			cs_formatter_flush(demux->formatters[i]);
+			if (cs_formatter_is_due(demux->formatters[i]))
+				cs_formatter_flush(demux->formatters[i]);
 	}
 }
 

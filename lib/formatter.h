@@ -55,6 +55,13 @@ static inline void cs_formatter_open(struct cs_formatter *fmt, const struct cs_r
 	fmt->id = id;
 }
 
+/* Whether cs_formatter_flush() has anything to do. */
+static inline bool cs_formatter_is_due(const struct cs_formatter *fmt)
+{
+	return fmt->cursor - fmt->pending >= CS_FRAME_DATA - 1 || fmt->sealed ||
+	       fmt->size == fmt->room;
+}
+
 void cs_formatter_flush(struct cs_formatter *fmt);
 const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id,
 				bool simd);

@@ -9,6 +9,7 @@
 #ifndef CS_LIB_FRAMES_H
 #define CS_LIB_FRAMES_H
 
+#include <linux/bitops.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
@@ -98,27 +99,47 @@ static inline bool cs_id_is_source(u8 id)
 }
 
 /*
+ * cs_unframe() for a frame that at most repeats the source's ID, which is in force, once.
+ * Returns NULL for any other frame.
+ */
+static __always_inline u8 *cs_unframe_run(struct cs_frame frame, u8 *to)
+{
+	u64 low = frame.low & CS_EVEN_BYTES, high = frame.high & CS_EVEN_BYTES;
+	u64 ids = low | high << 1;
+	struct cs_frame data = cs_frame_decode(frame);
+	u8 id_byte;
+
+	if (likely(!cs_frame_has_id(frame))) {
+		cs_frame_store(to, data);
+		return to + CS_FRAME_DATA;
+	}
+	id_byte = (low ? frame.low : frame.high) >> __ffs64(low ?: high);
+	if (ids & (ids - 1) || !cs_id_is_source(id_byte >> 1))
+		return NULL;
+
+	/* These become masks of the bytes before the ID. The others move down. */
+	high -= !low;
+	low--;
+	cs_frame_store(to, (struct cs_frame){
+		(data.low & low) | ((data.low >> 8 | data.high << 56) & ~low),
+		(data.high & high) | (data.high >> 8 & ~high)
+	});
+	return to + CS_FRAME_DATA - 1;
+}
+
+/*
  * Put the bytes of a ring's one source in @frame at @to, which has room for 16. Returns
  * their end. *@ours says whether that source's ID is in force.
  */
 static inline u8 *cs_unframe(struct cs_frame frame, bool *ours, u8 *to)
 {
-	u8 data[CS_FRAME_SIZE];
+	u8 data[CS_FRAME_SIZE], *end = *ours ? cs_unframe_run(frame, to) : NULL;
 	unsigned int slot;
 
-	if (!cs_frame_has_id(frame)) {
-		cs_frame_store(to, cs_frame_decode(frame));
-		return *ours ? to + CS_FRAME_DATA : to;
-	}
-
-	/* A formatter mostly repeats its ID at the start of a frame. */
-	if (*ours && !((frame.low >> 16 | frame.high) & CS_EVEN_BYTES) &&
-	    cs_id_is_source(cs_frame_byte(frame, 0) >> 1)) {
-		frame = cs_frame_decode(frame);
-		frame = (struct cs_frame){ frame.low >> 8 | frame.high << 56, frame.high >> 8 };
-		cs_frame_store(to, frame);
-		return to + CS_FRAME_DATA - 1;
-	}
+	if (end)
+		return end;
+	if (!cs_frame_has_id(frame))
+		return to;
 
 	cs_frame_store(data, cs_frame_decode(frame));
 	for (slot = 0; slot <= CS_LAST_SLOT; slot += 2) {

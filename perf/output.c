@@ -141,7 +141,7 @@ static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct 
  * room for the record, so that perf will not decode the bytes. The next record is then flagged.
  * There may be no next one, so the records that still fit as the ring fills are flagged too.
  */
-static bool cs_aux_publish(struct cs_cpu *cpu, unsigned long size, bool gap)
+static __always_inline bool cs_aux_publish(struct cs_cpu *cpu, unsigned long size, bool gap)
 {
 	struct perf_event *root = cs_event_of(cpu->event)->root->event;
 	struct perf_output_handle *handle = &cpu->handle;

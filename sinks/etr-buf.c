@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Mapping an ETR's memory for DMA, and the flat buffer. */
+#include <linux/bitmap.h>
 #include <linux/slab.h>
 
 #include "sinks/etr-buf.h"
@@ -55,6 +56,10 @@ struct etr_buf *etr_buf_create(struct device *dev, const struct etr_buf_ops *ops
 	buf->chunk_shift = shift;
 	buf->borrowed = ring;
 	buf->given_to = size;
+	if (ring) {
+		buf->only_read = bitmap_zalloc(size / CS_RING_BLOCK, GFP_KERNEL_ACCOUNT);
+		err = buf->only_read ? 0 : -ENOMEM;
+	}
 
 	while (!err && buf->nr_chunks < size >> shift)
 		err = etr_buf_add_chunk(buf, ring);
@@ -87,6 +92,7 @@ void etr_buf_abandon(struct etr_buf *buf)
 	if (!buf)
 		return;
 	put_device(buf->dev);
+	bitmap_free(buf->only_read);
 	kvfree(buf->sg_entries);
 	kvfree(buf->tables);
 	kvfree(buf);
@@ -133,26 +139,35 @@ void etr_buf_sync(const struct etr_buf *buf, unsigned long from, unsigned long t
 	}
 }
 
-/*
- * Hand over the parts of the window that the device does not have yet: the bytes that the
- * last capture was read from, and those that the reader has freed. Needs the ETR's lock.
- *
- *	       pos        given_from          given_to       pos + window
- *	 ...---|---to give---|-----the device's---|---to give---|---...
- */
-void etr_buf_give_window(struct etr_buf *buf)
+static unsigned long etr_buf_block(const struct etr_buf *buf, unsigned long pos)
 {
-	unsigned long end = buf->pos + buf->window;
+	return (pos & (buf->size - 1)) / CS_RING_BLOCK;
+}
 
-	if ((long)(buf->given_to - buf->pos) < 0)
-		buf->given_to = buf->pos;
-	/* Not modelled: the DMA API asks for this, though the CPU has only read these bytes. */
-	etr_buf_sync(buf, buf->pos, buf->given_from, false);
-	/* The CPU may have written here. */
-	etr_buf_sync(buf, buf->given_to, end, false);
-	buf->given_from = buf->pos;
-	if ((long)(end - buf->given_to) > 0)
-		buf->given_to = end;
+/* Hand the blocks that are owed to the CPU, which will only read them. Needs the ETR's lock. */
+void etr_buf_take_owed(struct etr_buf *buf)
+{
+	etr_buf_sync(buf, buf->owed_from, buf->owed_to, true);
+	for (; buf->owed_from != buf->owed_to; buf->owed_from += CS_RING_BLOCK)
+		__set_bit(etr_buf_block(buf, buf->owed_from), buf->only_read);
+}
+
+/*
+ * Have the device own the blocks from the window's start up to @to. It lacks only those that the
+ * reader has freed since. The DMA API needs a sync for those that the CPU may have written, and
+ * the CPU may write any block that a window has passed over. Needs the ETR's lock.
+ */
+void etr_buf_give(struct etr_buf *buf, unsigned long to)
+{
+	unsigned long pos = buf->given_to;
+
+	if ((long)(buf->pos - pos) > (long)buf->size)
+		pos = buf->pos - buf->size;
+	for (; (long)(to - pos) > 0; pos += CS_RING_BLOCK)
+		if (!__test_and_clear_bit(etr_buf_block(buf, pos), buf->only_read) &&
+		    (long)(pos - buf->pos) >= 0)
+			etr_buf_sync(buf, pos, pos + CS_RING_BLOCK, false);
+	buf->given_to = pos;
 }
 
 /* etr_buf_ops::written, where the window is one range of the ETR's addresses. */

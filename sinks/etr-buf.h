@@ -42,7 +42,9 @@ struct etr_buf {
 	/* The window of the last capture: */
 	unsigned long pos, window;
 	dma_addr_t base;
-	unsigned long given_from, given_to;	/* the positions that the device owns */
+	unsigned long given_to;		/* the device owns the positions from @pos up to here... */
+	unsigned long owed_from, owed_to;	/* ...and these, though it has written them */
+	unsigned long *only_read;	/* if @borrowed: the blocks that the CPU has not written */
 
 	unsigned int nr_tables;
 	struct etr_table {
@@ -69,7 +71,8 @@ int etr_buf_alloc_tables(struct etr_buf *buf, unsigned int count);
 void etr_buf_abandon(struct etr_buf *buf);
 void etr_buf_free(struct etr_buf *buf);
 void etr_buf_sync(const struct etr_buf *buf, unsigned long from, unsigned long to, bool for_cpu);
-void etr_buf_give_window(struct etr_buf *buf);
+void etr_buf_take_owed(struct etr_buf *buf);
+void etr_buf_give(struct etr_buf *buf, unsigned long to);
 ssize_t etr_buf_written_from_base(struct cs_device *etr, const struct etr_buf *buf);
 
 /* These three run in any context. */

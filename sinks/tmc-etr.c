@@ -18,8 +18,12 @@
 /* With less room the demux is better: it keeps what fits, where a wrap keeps nothing. */
 #define MIN_IN_PLACE		SZ_256K
 
-/* Giving memory to the device takes time, so beyond the least window each start gives a little. */
+/*
+ * Giving memory to the device takes time. A start gives the least window, and a little more while
+ * the window is short of a good one. Each sync gives a little too.
+ */
 #define MIN_WINDOW		SZ_1M
+#define GOOD_WINDOW		SZ_2M
 #define MAX_GIVEN		(SZ_128K + SZ_64K)
 
 /* Free *@buf, unless the ETR or its CATU may still be using it. May sleep; takes the ETR's lock. */
@@ -112,7 +116,7 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 	buf->pos = pos;
 	buf->window = size;
 	if (buf->borrowed)
-		etr_buf_give_window(buf);
+		etr_buf_give(buf, pos + size);
 
 	high = upper_32_bits(buf->base);
 	cs_update(csdev, TMC_AXICTL, &etr->axictl,
@@ -191,12 +195,14 @@ static ssize_t etr_direct_start(struct cs_sink *sink, const struct cs_ring *ring
 {
 	size_t size = cs_ring_blocks(*pos, room - min_t(size_t, room, CS_TRAILER_SIZE), pos);
 	struct etr_buf *buf = ring->mapping;
+	long given = buf->given_to - *pos;
 	int err;
 
 	if (size < MIN_IN_PLACE)
 		return 0;
-	size = min_t(size_t, size, clamp_t(long, buf->given_to - *pos + MAX_GIVEN, MIN_WINDOW,
-					   ETR_MAX_WINDOW));
+	if (given < GOOD_WINDOW)
+		given += MAX_GIVEN;
+	size = min_t(size_t, size, clamp_t(long, given, MIN_WINDOW, ETR_MAX_WINDOW));
 	err = etr_enable(to_etr(sink), buf, *pos, size, TMC_MODE_CB);
 	return err ? err : (ssize_t)size;
 }
@@ -209,10 +215,21 @@ static int etr_direct_stop(struct cs_sink *sink, unsigned long *size)
 	*size = 0;
 	if (written < 0)
 		return written;
-	buf->given_from = buf->pos + written;
-	etr_buf_sync(buf, buf->pos, buf->given_from, true);
 	*size = round_down(written, CS_FRAME_SIZE);
+	buf->owed_from = buf->pos;
+	buf->owed_to = buf->pos + round_down(*size - min(*size, CS_DIRECT_TAIL), CS_RING_BLOCK);
+	etr_buf_sync(buf, buf->owed_to, buf->pos + written, true);
 	return 0;
+}
+
+static void etr_direct_sync(struct cs_sink *sink, unsigned long room)
+{
+	struct etr_buf *buf = to_etr(sink)->ring;
+
+	tmc_assert_locked(to_tmc(sink));
+	etr_buf_take_owed(buf);
+	room = min3(room, buf->given_to - buf->pos + MAX_GIVEN, (unsigned long)ETR_MAX_WINDOW);
+	etr_buf_give(buf, buf->pos + round_down(room, CS_RING_BLOCK));
 }
 
 static const struct cs_direct_ops etr_direct_ops = {
@@ -221,6 +238,7 @@ static const struct cs_direct_ops etr_direct_ops = {
 	.unmap = etr_direct_unmap,
 	.start = etr_direct_start,
 	.stop = etr_direct_stop,
+	.sync = etr_direct_sync,
 };
 
 static bool etr_is_forbidden(void __iomem *base)

@@ -89,7 +89,10 @@ static inline size_t etr_fill_level(struct etr *etr)
 		       sink->capacity);
 }
 
-/* Take at most @limit of the unread bytes for the CPU, as far as they lie together. */
+/*
+ * Take at most @limit of the unread bytes for the CPU, as far as they lie together. The CPU never
+ * writes this memory, so the DMA API needs no sync to give it back.
+ */
 static __always_inline size_t etr_peek(struct etr *etr, size_t limit, const u8 **bytes)
 {
 	const struct etr_buf *buf = etr->own;
@@ -100,16 +103,6 @@ static __always_inline size_t etr_peek(struct etr *etr, size_t limit, const u8 *
 	dma_sync_single_for_cpu(buf->dev, etr_buf_dma(buf, etr->read), size, DMA_FROM_DEVICE);
 	*bytes = page_address(etr_buf_chunk(buf, etr->read)->page) + offset;
 	return size;
-}
-
-/* Give the @size bytes that etr_peek() took back to the device. */
-static __always_inline void etr_consume(struct etr *etr, size_t size)
-{
-	tmc_assert_locked(&etr->tmc);
-	/* Not modelled: the DMA API asks for this, though the CPU has only read these bytes. */
-	dma_sync_single_for_device(etr->own->dev, etr_buf_dma(etr->own, etr->read), size,
-				   DMA_FROM_DEVICE);
-	etr->read += size;
 }
 
 /* The ETR has been given room, so it may interrupt again. */

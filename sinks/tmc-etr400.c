@@ -145,7 +145,7 @@ static void etr400_consume(struct cs_sink *sink, size_t size)
 {
 	struct etr *etr = to_etr(sink);
 
-	etr_consume(etr, size);
+	etr->read += size;
 	/* After a resume, the next bytes are at the start of the window. */
 	if (etr->read == etr->flushed_to)
 		etr->read = max_t(size_t, etr->read, etr->own->pos);

@@ -105,7 +105,7 @@ static void etr600_consume(struct cs_sink *sink, size_t size)
 {
 	struct etr *etr = to_etr(sink);
 
-	etr_consume(etr, size);
+	etr->read += size;
 	/* An ETR that has stopped needs no space back. */
 	if (!sink->running && !etr->flushing)
 		return;

@@ -2,8 +2,8 @@
 /*
  * Searching a record for the places where an ETMv4 may have overflowed: its A-syncs, and its end.
  *
- * However it is framed, an A-sync covers five odd bytes in a row, and those are
- * never IDs. So one odd byte in five is probed, and little else is read.
+ * However it is framed, an A-sync covers five odd bytes in a row, and those are never IDs. One
+ * frame has most of the five, with its byte 3 or 11 among them. Little but those two is read.
  *
  * Pure logic: any context, no lock.
  */
@@ -31,108 +31,99 @@ static inline bool etm4_may_be_fillers(struct cs_frame frame)
 
 /*
  * Nearly every A-sync is a periodic one, which the bytes on either side give away. Whether that
- * fails for the four @zeros, which have 8 of the tracer's bytes before them and 9 after.
+ * fails for @word, if it is zeros. It has 8 of the tracer's bytes before it and 9 after.
  */
-static __always_inline bool etm4_zeros_are_suspect(const u8 *zeros)
+static __always_inline bool etm4_word_is_suspect(const u8 *word)
 {
-	const u8 *end = zeros + sizeof(u32);
-	u64 next = get_unaligned_le64(end);
+	const u8 *end = word + sizeof(u32);
+	u64 next;
 
+	if ((u32)get_unaligned_le64(word))
+		return false;
+	next = get_unaligned_le64(end);
 	end += next ? __ffs64(next) / 8 : 0;
 	return *end == CS_SYNC_END &&
 	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
 		etm4_may_begin_overflow(end[1]));
 }
 
-/* The same for any A-sync that covers an odd byte of the frame at @offset. */
-static __always_inline bool etm4_frame_is_suspect(const struct cs_span *record,
-						  unsigned long offset)
+/* The same for any A-sync that covers an odd byte of @frame, which has a frame on either side. */
+static __always_inline bool etm4_frame_is_suspect(const u8 *frame)
 {
 	u8 bytes[3 * CS_FRAME_SIZE], *middle, *end;
-	bool ours = true;
 
-	if (!offset || offset + 2 * CS_FRAME_SIZE > record->size)
+	/* With more IDs, or with padding, the A-sync may reach further. */
+	middle = cs_unframe_run(cs_frame_load(frame - CS_FRAME_SIZE), bytes);
+	if (!middle)
 		return true;
-	middle = cs_unframe(cs_span_frame(record, offset - CS_FRAME_SIZE), &ours, bytes);
-	end = cs_unframe(cs_span_frame(record, offset), &ours, middle);
-	end = cs_unframe(cs_span_frame(record, offset + CS_FRAME_SIZE), &ours, end);
-	/* With more than a few IDs, or with padding, the A-sync may reach further. */
-	if (end - bytes < 3 * CS_FRAME_DATA - 2)
+	end = cs_unframe_run(cs_frame_load(frame), middle);
+	if (!end || !cs_unframe_run(cs_frame_load(frame + CS_FRAME_SIZE), end))
 		return true;
 	/* Its end is 1 to 24 bytes after @middle, and each of these words tells of eight. */
-	for (const u8 *word = middle - 3; word < middle + CS_FRAME_DATA; word += sizeof(u64))
-		if (!(u32)get_unaligned_le64(word) && etm4_zeros_are_suspect(word))
-			return true;
-	return false;
+	return etm4_word_is_suspect(middle - 3) || etm4_word_is_suspect(middle + 5) ||
+	       etm4_word_is_suspect(middle + 13);
 }
 
-/* Whether an A-sync that covers an odd byte of the frame at @offset has an overflow beside it. */
-static noinline bool etm4_judge_frame(const struct cs_ring *ring, unsigned long pos,
-				      unsigned long size, unsigned long offset)
+/* Whether an A-sync that covers an odd byte of @frame, at @offset, has an overflow beside it. */
+static __always_inline bool etm4_judge_frame(const struct cs_span *record, const u8 *frame,
+					     unsigned long offset)
 {
-	return etm4_frame_is_suspect(&(struct cs_span){ ring, pos, size }, offset) &&
-	       etm4_scan_syncs(ring, pos, size, offset, CS_FRAME_DATA + SYNC_ZEROS);
+	unsigned long next_in_block = (record->pos + offset + CS_FRAME_SIZE) % CS_RING_BLOCK;
+
+	/* The first frame has the A-sync of the start, when the tracer was empty. */
+	if (!offset)
+		return false;
+	if (offset + 2 * CS_FRAME_SIZE <= record->size && next_in_block > CS_FRAME_SIZE &&
+	    !etm4_frame_is_suspect(frame))
+		return false;
+	return etm4_scan_syncs(record->ring, record->pos, record->size, offset,
+			       CS_FRAME_DATA + SYNC_ZEROS);
 }
 
-/* Whether the odd bytes one and two @steps from that at @offset are zero. */
-static bool etm4_has_zeros(const struct cs_span *record, unsigned long offset, long step)
+/*
+ * Whether @frame can have most of an A-sync's five odd bytes: the last three or more at its start,
+ * the first three or more at its end, or all in its middle.
+ */
+static __always_inline bool etm4_has_most_zeros(struct cs_frame frame)
 {
-	for (unsigned int i = 0; i < 2; i++) {
-		offset += step;
-		if (offset % CS_FRAME_SIZE == CS_FRAME_DATA)
-			offset += step;
-		if (offset >= record->size || *(u8 *)cs_ring_at(record->ring, record->pos + offset))
-			return false;
-	}
-	return true;
+	u64 low = frame.low & ODD_MASK, high = frame.high & ODD_MASK;
+
+	return !(low << 16) || !(high << 16) || !(low >> 16 | high << 32);
 }
 
-/* The odd byte at @offset is zero. */
-static noinline bool etm4_follow_up(const struct cs_ring *ring, unsigned long pos,
-				    unsigned long size, unsigned long offset)
+static noinline bool etm4_follow_up(const struct cs_span *record, const u8 *frame,
+				    unsigned long offset)
 {
-	const struct cs_span *record = &(struct cs_span){ ring, pos, size };
-
-	return (etm4_has_zeros(record, offset, 2) || etm4_has_zeros(record, offset, -2)) &&
-	       etm4_judge_frame(ring, pos, size, round_down(offset, CS_FRAME_SIZE));
+	return etm4_judge_frame(record, frame, offset);
 }
 
-static __always_inline bool etm4_probe_byte(const struct cs_span *record, const u8 *bytes,
-					    unsigned long offset, unsigned int n)
+static __always_inline bool etm4_may_have_zeros(const u8 *frames, unsigned int n)
 {
-	/* If the byte is one of an A-sync's five, so is an odd byte beside it. */
-	return unlikely(!bytes[n]) &&
-	       (n % CS_FRAME_SIZE == 1 || !bytes[n - 2] || !bytes[n + 2]) &&
-	       etm4_follow_up(record->ring, record->pos, record->size, offset + n);
+	return unlikely(!frames[n * CS_FRAME_SIZE + 3]) || unlikely(!frames[n * CS_FRAME_SIZE + 11]);
 }
 
-static __always_inline bool etm4_probe_pair(const struct cs_span *record, const u8 *bytes,
-					    unsigned long offset, unsigned int pair)
+static __always_inline bool etm4_four_may_have_zeros(const u8 *frames, unsigned int n)
 {
-	unsigned int first = pair * 2 * CS_FRAME_SIZE;
-
-	return etm4_probe_byte(record, bytes, offset, first + 1) ||
-	       etm4_probe_byte(record, bytes, offset, first + 11) ||
-	       etm4_probe_byte(record, bytes, offset, first + CS_FRAME_SIZE + 7);
+	return etm4_may_have_zeros(frames, n) || etm4_may_have_zeros(frames, n + 1) ||
+	       etm4_may_have_zeros(frames, n + 2) || etm4_may_have_zeros(frames, n + 3);
 }
 
-/* Probe the @size bytes at @offset, which lie in one block. */
-static bool etm4_probe_span(const struct cs_span *record, unsigned long offset, unsigned long size)
+/* Return the first frame from @frame on that etm4_has_most_zeros() accepts, or else @end. */
+static __always_inline const u8 *etm4_find_frame(const u8 *frame, const u8 *end)
 {
-	const u8 *bytes = cs_ring_at(record->ring, record->pos + offset), *end = bytes + size;
 	const long stride = 8 * CS_FRAME_SIZE;
+	const u8 *near;
 
-	for (; end - bytes >= stride; bytes += stride, offset += stride)
-		if (etm4_probe_pair(record, bytes, offset, 0) ||
-		    etm4_probe_pair(record, bytes, offset, 1) ||
-		    etm4_probe_pair(record, bytes, offset, 2) ||
-		    etm4_probe_pair(record, bytes, offset, 3))
-			return true;
-	for (; bytes < end; bytes += CS_FRAME_SIZE, offset += CS_FRAME_SIZE)
-		if (etm4_probe_byte(record, bytes, offset, 3) ||
-		    etm4_probe_byte(record, bytes, offset, 11))
-			return true;
-	return false;
+	while (frame < end) {
+		while (end - frame > stride && !etm4_four_may_have_zeros(frame, 0) &&
+		       !etm4_four_may_have_zeros(frame, 4))
+			frame += stride;
+		for (near = min(frame + stride, end); frame < near; frame += CS_FRAME_SIZE)
+			if (etm4_may_have_zeros(frame, 0) &&
+			    etm4_has_most_zeros(cs_frame_load(frame)))
+				return frame;
+	}
+	return end;
 }
 
 /* Return the offset at which the padding at the end of the record begins. */
@@ -169,21 +160,21 @@ static bool etm4_may_end_in_overflow(const u8 *frame, unsigned int end)
 	return etm4_may_end_overflow(last);
 }
 
-/* The four bytes at @offset of a raw record are zero. */
-static noinline bool etm4_follow_up_raw(const struct cs_ring *ring, unsigned long pos,
-					unsigned long size, unsigned long offset)
+/* etm4_judge_frame() for the four @zeros at @offset of a raw record. */
+static __always_inline bool etm4_judge_raw(const struct cs_span *record, const u8 *zeros,
+					   unsigned long offset)
 {
-	unsigned long in_block = (pos + offset) % CS_RING_BLOCK;
-	const u8 *zeros = cs_ring_at(ring, pos + offset);
+	unsigned long in_block = (record->pos + offset) % CS_RING_BLOCK;
 
-	if (offset + REACH <= size && in_block + REACH <= CS_RING_BLOCK) {
+	if (offset + REACH <= record->size && in_block + REACH <= CS_RING_BLOCK) {
 		/* Each record begins with an A-sync, which has only the one side. */
 		if (!offset && !etm4_may_begin_overflow(zeros[SYNC_ZEROS + 1]))
 			return false;
-		if (min(offset, in_block) >= REACH && !etm4_zeros_are_suspect(zeros))
+		if (min(offset, in_block) >= REACH && !etm4_word_is_suspect(zeros))
 			return false;
 	}
-	return etm4_scan_syncs(ring, pos, size, offset + sizeof(u32), sizeof(u64));
+	return etm4_scan_syncs(record->ring, record->pos, record->size, offset + sizeof(u32),
+			       sizeof(u64));
 }
 
 /* Whether either of the @n-th pair of doublewords at @bytes begins with a word of zeros. */
@@ -234,47 +225,57 @@ static noinline bool etm4_probe_raw(const struct cs_span *record, unsigned long 
 		offset += found - bytes;
 		if (found == bytes + span)
 			continue;
-		if (etm4_follow_up_raw(record->ring, record->pos, record->size, offset))
+		if (etm4_judge_raw(record, found, offset))
 			return true;
 		offset += sizeof(u64);
 	}
 	return false;
 }
 
-/* Probe from @offset up to @to. An A-sync can begin a frame earlier, and be probed there. */
+/* Probe the frames from @offset up to @to. */
 static __always_inline bool etm4_probe_frames(const struct cs_span *record, unsigned long offset,
 					      unsigned long to)
 {
-	unsigned long n;
+	const u8 *frames, *end, *found;
 
-	/* The first frame has the A-sync of the start, when the tracer was empty. */
-	for (offset = max(offset, 2 * REACH) - REACH; offset < to; offset += n) {
-		n = cs_ring_span(record->pos + offset, to - offset);
-		if (etm4_probe_span(record, offset, n))
+	for (offset = max(offset, REACH); offset < to; offset += found - frames) {
+		frames = cs_ring_at(record->ring, record->pos + offset);
+		end = frames + cs_ring_span(record->pos + offset, to - offset);
+		found = etm4_find_frame(frames, end);
+		if (found == end)
+			continue;
+		if (etm4_follow_up(record, found, offset + (found - frames)))
 			return true;
+		found += CS_FRAME_SIZE;
 	}
 	return false;
+}
+
+/* Judge the last frame of @record, at @offset. Its padding, which is zeros too, begins at @end. */
+static bool etm4_judge_last(const struct cs_span *record, unsigned long offset, unsigned int end)
+{
+	const u8 *frame = cs_ring_at(record->ring, record->pos + offset);
+	struct cs_frame data = cs_frame_load(frame);
+
+	if (end < 8)
+		data = (struct cs_frame){ data.low | U64_MAX << 8 * end, U64_MAX };
+	else if (end < CS_FRAME_SIZE)
+		data.high |= U64_MAX << 8 * (end - 8);
+	if (etm4_has_most_zeros(data) && etm4_follow_up(record, frame, offset))
+		return true;
+	return etm4_may_end_in_overflow(frame, end) &&
+	       etm4_ends_in_overflow(record->ring, record->pos, record->size);
 }
 
 static bool etm4_scan_frames(struct cs_span record, unsigned long from)
 {
 	unsigned long end = etm4_find_end(&record);
 	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
-	const u8 *frame;
 
 	if (!end)
 		return false;
 	record.size = last + CS_FRAME_SIZE;
-	if (etm4_probe_frames(&record, from, last))
-		return true;
-
-	frame = cs_ring_at(record.ring, record.pos + last);
-	end -= last;
-	if (last && ((end > 3 && etm4_probe_byte(&record, frame, last, 3)) ||
-		     (end > 11 && etm4_probe_byte(&record, frame, last, 11))))
-		return true;
-	return etm4_may_end_in_overflow(frame, end) &&
-	       etm4_ends_in_overflow(record.ring, record.pos, record.size);
+	return etm4_probe_frames(&record, from, last) || etm4_judge_last(&record, last, end - last);
 }
 
 /* cs_source_ops::overflowed */
@@ -317,37 +318,39 @@ static noinline bool etm4_probe_part(const struct cs_span *record, unsigned long
 {
 	if (record->ring->mode == CS_MODE_RAW)
 		return etm4_probe_raw(record, from, to);
-	return etm4_probe_frames(record, from, to + CS_FRAME_SIZE);
+	return etm4_probe_frames(record, from, to);
 }
 
-/* One frame has at least three of an A-sync's five odd bytes. */
-static bool etm4_has_three_zeros(struct cs_frame frame)
+/* Whether the frame's worth at @bytes and @offset, which is marked, shows an overflow. */
+static __always_inline bool etm4_judge_mark(const struct cs_span *record, const u8 *bytes,
+					    unsigned long offset, bool raw)
 {
-	u64 low = frame.low & ODD_MASK, high = frame.high & ODD_MASK;
-
-	return !(low << 16) || !(low >> 16) || !(low >> 32 | high << 48) ||
-	       !(low >> 48 | high << 32) || !(high << 16);
+	if (!raw)
+		return etm4_has_most_zeros(cs_frame_load(bytes)) &&
+		       etm4_judge_frame(record, bytes, offset);
+	return (!(u32)get_unaligned_le64(bytes) && etm4_judge_raw(record, bytes, offset)) ||
+	       (!(u32)get_unaligned_le64(bytes + 8) && etm4_judge_raw(record, bytes + 8, offset + 8));
 }
 
-/* Look at each frame's worth that has one of the @marks, in the group at @bytes and @offset. */
-static bool etm4_judge_marks(const struct cs_span *record, const u8 *bytes, unsigned long offset,
-			     u64 marks)
+/*
+ * Search the @size bytes at @offset, which are whole groups in one block. However it is framed,
+ * most of an A-sync's odd bytes include both of one word.
+ */
+static __always_inline bool etm4_search_block(const struct cs_span *record, unsigned long offset,
+					      unsigned long size, bool raw)
 {
-	const struct cs_ring *ring = record->ring;
-	unsigned long pos = record->pos, size = record->size, n;
+	const u8 *first = cs_ring_at(record->ring, record->pos + offset), *end = first + size;
+	const u8 *group, *marked;
+	u64 marks = 0;
 
-	for (; marks; marks &= ~(0xfULL << n / 4)) {
-		n = __ffs64(marks) * 4;
-		if (ring->mode != CS_MODE_RAW) {
-			if (etm4_has_three_zeros(cs_frame_load(bytes + n)) &&
-			    etm4_judge_frame(ring, pos, size, offset + n))
+	for (group = first; group < end; group += CS_SIMD_GROUP) {
+		group += raw ? cs_simd_find_words(group, end - group, &marks) :
+			       cs_simd_find_pairs(group, end - group, &marks);
+		for (marks &= 0x11 * EACH_BYTE; marks; marks &= marks - 1) {
+			marked = group + __ffs64(marks) * 4;
+			if (etm4_judge_mark(record, marked, offset + (marked - first), raw))
 				return true;
-			continue;
 		}
-		for (unsigned long at = n; at < n + CS_FRAME_SIZE; at += sizeof(u64))
-			if (!(u32)get_unaligned_le64(bytes + at) &&
-			    etm4_follow_up_raw(ring, pos, size, offset + at))
-				return true;
 	}
 	return false;
 }
@@ -357,8 +360,6 @@ long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
 	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
 	unsigned long offset = search->from, to, size;
-	const u8 *bytes;
-	u64 marks = 0;
 
 	to = min(etm4_find_judged(record, offset), offset + limit);
 	size = -(record->pos + offset) % CS_SIMD_GROUP;
@@ -367,13 +368,10 @@ long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 	if (size && etm4_probe_part(record, offset, offset + size))
 		return -1;
 
-	/* However it is framed, an A-sync also covers both odd bytes of a word. */
-	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size + CS_SIMD_GROUP) {
-		bytes = cs_ring_at(record->ring, record->pos + offset);
-		size = cs_ring_span(record->pos + offset, to - offset);
-		size = record->ring->mode == CS_MODE_RAW ? cs_simd_find_words(bytes, size, &marks) :
-							   cs_simd_find_pairs(bytes, size, &marks);
-		if (etm4_judge_marks(record, bytes + size, offset + size, marks))
+	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size) {
+		size = cs_ring_span(record->pos + offset, round_down(to - offset, CS_SIMD_GROUP));
+		if (record->ring->mode == CS_MODE_RAW ? etm4_search_block(record, offset, size, true) :
+							etm4_search_block(record, offset, size, false))
 			return -1;
 	}
 	return offset;

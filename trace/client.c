@@ -10,7 +10,7 @@
 #include "trace/pool.h"
 
 /* A shorter record in place is moved up to the last one, to save the rest of a block. */
-#define MAX_MOVED	SZ_8K
+#define MAX_MOVED	CS_DIRECT_TAIL
 
 /* Drain all that has been sent so far, and leave the sink running. */
 static int cs_sink_collect(struct cs_sink *sink)
@@ -112,6 +112,7 @@ int cs_client_begin(struct cs_sink_client *client)
 	client->searched = 0;
 	client->overflowed = false;
 	client->ends_after_steps = false;
+	client->is_overdue = false;
 	client->is_due = false;
 
 	raw_spin_lock(&sink->csdev.lock);
@@ -195,6 +196,8 @@ static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *s
 		return cs_circular_end(client);
 	if (likely(sink->direct_client == client))
 		cs_client_stop_direct(client);
+	if (client->mode == CS_MODE_IN_PLACE && fmt->size > CS_DIRECT_TAIL)
+		sink->direct->sync(sink, 0);
 	if (fmt->start != head &&
 	    (client->mode == CS_MODE_RAW ? !fmt->size : fmt->size < MAX_MOVED)) {
 		cs_ring_move(fmt->ring, head, fmt->start, fmt->size);

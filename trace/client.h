@@ -36,6 +36,7 @@ struct cs_sink_client {
 	unsigned long searched;	/* the bytes of that part that show no overflow */
 	bool overflowed;	/* the search has found one */
 	bool ends_after_steps;	/* the record is nearly due */
+	bool is_overdue;	/* it is due, and those steps are all that it gets */
 	bool is_due;		/* those steps have been taken */
 	int stop_err;		/* from cs_direct_ops::stop */
 
@@ -58,6 +59,7 @@ enum cs_look {
 /* What a look has found that an open record needs. */
 enum cs_need {
 	CS_NEED_NOTHING,
+	CS_NEED_TIMER,		/* to be looked at when the timer, as it is set, runs out */
 	CS_NEED_STEPS,		/* cs_steps_take() */
 	CS_NEED_QUIESCE,	/* to take part in the one that it has asked for, and look again */
 	CS_NEED_RESTART,	/* cs_client_restart() */
@@ -134,8 +136,10 @@ void cs_client_set_watermark(struct cs_sink_client *client);
 /* look.c */
 enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look);
 enum cs_need cs_client_restart(struct cs_sink_client *client);
+void cs_client_sync(struct cs_sink_client *client);
 
 /* steps.c */
+bool cs_steps_come_first(struct cs_sink_client *client, size_t unread, size_t fresh);
 enum cs_need cs_steps_plan(struct cs_sink_client *client, size_t level, unsigned long due,
 			   enum cs_look look);
 enum cs_need cs_steps_restart(struct cs_sink_client *client, unsigned long due);

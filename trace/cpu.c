@@ -33,7 +33,7 @@ static void cs_cpu_trace_arm_timer(struct cs_cpu_trace *trace, u64 ns)
  * The time until the budget may be used up. Bursts follow quiet spells, so a past rate can only
  * shorten that.
  */
-static u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
+static __always_inline u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trace)
 {
 	const struct cs_path *path = trace->client.path;
 	u64 ns = div_u64((u64)trace->client.budget * NSEC_PER_USEC, cs_sink_rate(path->sink));
@@ -165,7 +165,8 @@ void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace)
 }
 
 /* Enable the path, which is disabled, and if that works enter @state. */
-static int cs_cpu_trace_connect(struct cs_cpu_trace *trace, enum cs_cpu_state state)
+static __always_inline int cs_cpu_trace_connect(struct cs_cpu_trace *trace,
+						enum cs_cpu_state state)
 {
 	int err;
 
@@ -350,6 +351,19 @@ static noinline bool cs_cpu_trace_quiesce(struct cs_cpu_trace *trace, struct cs_
 	return READ_ONCE(sink->restarts) != restarts;
 }
 
+/*
+ * Whether the look after another CPU's quiesce can be left to the timer, whose deadline still
+ * holds. That CPU may keep the sink's lock for long, to sort what lies before a resume.
+ */
+static bool cs_cpu_trace_can_wait(struct cs_cpu_trace *trace)
+{
+	const struct cs_sink_client *client = &trace->client;
+
+	return client->path->sink->ops->resume && hrtimer_is_queued(&trace->timer) &&
+	       !client->is_due && !READ_ONCE(client->was_late) && !READ_ONCE(client->gaps) &&
+	       !READ_ONCE(trace->pause_err);
+}
+
 /* Do all that the open record needs, but for steps and its end. Returns which of those it needs. */
 static enum cs_need cs_cpu_trace_look(struct cs_cpu_trace *trace)
 {
@@ -362,7 +376,11 @@ static enum cs_need cs_cpu_trace_look(struct cs_cpu_trace *trace)
 	if (unlikely(cs_sink_is_quiescing(client->path->sink)))
 		look = cs_cpu_trace_quiesce(trace, source, false) ? CS_LOOK_AFTER_QUIESCE :
 								    CS_LOOK_AFTER_FAILED_QUIESCE;
-	need = READ_ONCE(trace->buffer->retired) ? CS_NEED_END : cs_client_look(client, look);
+	if (READ_ONCE(trace->buffer->retired))
+		return CS_NEED_END;
+	if (look == CS_LOOK_AFTER_QUIESCE && cs_cpu_trace_can_wait(trace))
+		return CS_NEED_TIMER;
+	need = cs_client_look(client, look);
 
 	if (need == CS_NEED_QUIESCE) {
 		look = cs_cpu_trace_quiesce(trace, source, true) ? CS_LOOK_AFTER_OWN_QUIESCE :
@@ -371,8 +389,10 @@ static enum cs_need cs_cpu_trace_look(struct cs_cpu_trace *trace)
 	} else if (need == CS_NEED_RESTART) {
 		was_on = cs_cpu_trace_hold_tracer(trace, source);
 		need = cs_client_restart(client);
-		if (need != CS_NEED_END)
-			cs_cpu_trace_release_tracer(trace, source, was_on);
+		if (need == CS_NEED_END)
+			return need;
+		cs_cpu_trace_release_tracer(trace, source, was_on);
+		cs_client_sync(client);
 	}
 	/* A tracer that has died sends nothing, so its record would never be due. */
 	if (READ_ONCE(trace->pause_err) ||
@@ -401,6 +421,8 @@ void cs_cpu_trace_service(void *data)
 	}
 	if (trace->state == CS_CPU_TRACING) {
 		need = cs_cpu_trace_look(trace);
+		if (need == CS_NEED_TIMER)
+			return;
 		if (need == CS_NEED_STEPS &&
 		    !(trace->output->defer_steps && trace->output->defer_steps()))
 			cs_steps_take(client, true, false);

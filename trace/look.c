@@ -28,12 +28,13 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	if (look == CS_LOOK_PLAIN)
 		cs_sink_note_rate(sink, fresh);
 	due = cs_client_due_size(client);
-	if (client->fmt.size + unread > due || sink->has_interrupted)
-		return CS_NEED_END;
 	/* With a new record, a sink that has become quiet can do without the timer. */
-	if (sink->watermark > cs_sink_quantum(sink) && !cs_sink_is_busy(sink))
+	if (sink->has_interrupted ||
+	    (sink->watermark > cs_sink_quantum(sink) && !cs_sink_is_busy(sink)))
 		return CS_NEED_END;
-	if (client->mode != CS_MODE_RAW && unread >= sink->capacity / 8)
+	if ((client->fmt.size + unread > due ||
+	     (client->mode != CS_MODE_RAW && unread >= sink->capacity / 8)) &&
+	    !cs_steps_come_first(client, unread, fresh))
 		return CS_NEED_END;
 
 	if (client->mode == CS_MODE_RAW)
@@ -79,4 +80,17 @@ enum cs_need cs_client_restart(struct cs_sink_client *client)
 	need = cs_steps_restart(client, cs_client_due_size(client));
 	raw_spin_unlock(&sink->csdev.lock);
 	return need;
+}
+
+/* Finish a cs_client_restart() that has not ended the record. Takes the sink's lock. */
+void cs_client_sync(struct cs_sink_client *client)
+{
+	const struct cs_space *space = &client->space;
+	struct cs_sink *sink = client->path->sink;
+	unsigned long pos = client->fmt.start + client->fmt.size;
+
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&sink->csdev.lock);
+	sink->direct->sync(sink, space->head + space->room - pos);
+	raw_spin_unlock(&sink->csdev.lock);
 }

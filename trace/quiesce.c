@@ -17,7 +17,7 @@
  * waits briefly, and then goes ahead. The record of a CPU that is late ends at the restart.
  * Its tracer has to stay on meanwhile: one that is stopping may ignore the flush, and keep bytes.
  *
- * Each function runs with interrupts off, and all but the last three need the sink's lock.
+ * Each function runs with interrupts off, and all but the last four need the sink's lock.
  */
 #include <linux/delay.h>
 #include <linux/sched/clock.h>
@@ -163,10 +163,15 @@ static noinline int cs_quiesce_force(struct cs_sink *sink)
 /* Quiesce, drain and restart @sink before returning, with or without every tracer's answer. */
 int cs_quiesce_now(struct cs_sink *sink)
 {
+	int err;
+
 	cs_quiesce_request(sink);
-	if (cs_quiesce_poll(sink, cs_quiesce_all_quiet))
-		return cs_quiesce_restart(sink, false);
-	return cs_quiesce_force(sink);
+	if (!cs_quiesce_poll(sink, cs_quiesce_all_quiet))
+		return cs_quiesce_force(sink);
+	/* If the sink can go on behind the bytes, the other CPUs need not wait for the sorting. */
+	err = cs_quiesce_restart(sink, sink->ops->resume);
+	cs_sink_sort_backlog(sink, sink->backlog, false);
+	return err;
 }
 
 /*
@@ -204,6 +209,19 @@ void cs_quiesce_judge_late(struct cs_sink_client *client)
 		client->fmt.dropped = 0;
 }
 
+/* Finish the quiesce if all are quiet, unless the lock's holder does. It may then stay to sort. */
+static void cs_quiesce_offer(struct cs_sink *sink)
+{
+	while (!raw_spin_trylock(&sink->csdev.lock)) {
+		if (!cs_sink_is_quiescing(sink))
+			return;
+		cs_yield();
+	}
+	if (sink->quiescing)
+		cs_quiesce_try_finish(sink);
+	raw_spin_unlock(&sink->csdev.lock);
+}
+
 /*
  * If the sink of @client is quiescing, wait until it runs again. The tracer is paused, or its
  * record has ended. With no lock held: other CPUs may need any to get here. A CPU that has asked
@@ -222,10 +240,7 @@ void cs_quiesce_wait(struct cs_sink_client *client, bool briefly)
 		mb();
 		WRITE_ONCE(client->quiet, true);
 		deadline = local_clock() + patience;
-		raw_spin_lock(&sink->csdev.lock);
-		if (sink->quiescing)
-			cs_quiesce_try_finish(sink);
-		raw_spin_unlock(&sink->csdev.lock);
+		cs_quiesce_offer(sink);
 
 		for (timed_out = false; !timed_out && cs_sink_is_quiescing(sink); cs_yield())
 			timed_out = local_clock() > deadline;

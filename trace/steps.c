@@ -11,9 +11,8 @@
 #include "trace/client.h"
 #include "trace/rate.h"
 
-/* The bytes of a step that sorts and searches, and of one that only searches. */
-#define MAX_STEP	((unsigned long)SZ_32K)
-#define MAX_SEARCH	((unsigned long)SZ_32K + SZ_16K)
+/* The bytes of a step. One that sorts takes less as the quantum shrinks. */
+#define MAX_STEP	((unsigned long)SZ_32K + SZ_16K)
 
 /* The bytes of the record that a step could search. No byte of a count is kept. */
 static unsigned long cs_steps_searchable(const struct cs_sink_client *client)
@@ -30,7 +29,24 @@ static void cs_steps_plan_end(struct cs_sink_client *client, unsigned long size,
 {
 	unsigned long quantum = cs_sink_quantum(client->path->sink);
 
-	client->ends_after_steps = due > 4 * quantum && size + quantum + quantum / 2 > due;
+	client->ends_after_steps = client->is_overdue ||
+				   (due > 4 * quantum && size + quantum + quantum / 2 > due);
+}
+
+/*
+ * The record is due, with @unread bytes to sort or search, of which @fresh are not flushed. Returns
+ * whether steps are to take them before its end. They get one flush, for a burst, and a task runs
+ * none of its own code until they are done. Needs the sink's lock.
+ */
+bool cs_steps_come_first(struct cs_sink_client *client, size_t unread, size_t fresh)
+{
+	struct cs_sink *sink = client->path->sink;
+
+	lockdep_assert_held(&sink->csdev.lock);
+	if (client->is_overdue)
+		return fresh < cs_sink_quantum(sink) / 2;
+	client->is_overdue = client->path->has_steps && unread >= cs_sink_quantum(sink);
+	return client->is_overdue;
 }
 
 static enum cs_need cs_steps_flush(struct cs_sink_client *client, struct cs_sink *sink)
@@ -72,8 +88,9 @@ enum cs_need cs_steps_plan(struct cs_sink_client *client, size_t level, unsigned
 		return CS_NEED_STEPS;
 	if (look == CS_LOOK_PLAIN && fresh >= least && level <= most)
 		return cs_steps_flush(client, sink);
-	return cs_steps_searchable(client) - client->searched >= least ? CS_NEED_STEPS :
-									 CS_NEED_NOTHING;
+	if (cs_steps_searchable(client) - client->searched >= least)
+		return CS_NEED_STEPS;
+	return client->is_overdue ? CS_NEED_END : CS_NEED_NOTHING;
 }
 
 /* Fill the ring from the record's end up to @pos, the start of a block, with padding. */
@@ -100,14 +117,16 @@ enum cs_need cs_steps_restart(struct cs_sink_client *client, unsigned long due)
 	const struct cs_space *space = &client->space;
 	struct cs_sink *sink = client->path->sink;
 	struct cs_formatter *fmt = &client->fmt;
-	unsigned long pos;
+	unsigned long pos, fresh;
 	ssize_t window;
 
 	lockdep_assert_held(&sink->csdev.lock);
 	cs_client_stop_direct(client);
 	cs_sink_note_rate(sink, 0);
+	fresh = fmt->size - client->part;
 	if (client->stop_err || client->overflowed || fmt->ring->mode != CS_MODE_IN_PLACE ||
-	    fmt->size > due || fmt->size - client->part < cs_sink_quantum(sink) / 2)
+	    fresh < cs_sink_quantum(sink) / 2 ||
+	    (fmt->size > due && !cs_steps_come_first(client, fresh, fresh)))
 		return CS_NEED_END;
 
 	pos = fmt->start + fmt->size;
@@ -139,7 +158,7 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 	if (is_only_step)
 		limit += limit / 2;
 	else
-		limit = cs_client_is_direct(client) ? MAX_SEARCH : min(limit / 2, MAX_STEP);
+		limit = cs_client_is_direct(client) ? MAX_STEP : min(limit / 4 * 3, MAX_STEP);
 	limit = round_down(limit, CS_MAX_WORD);
 	/* The holder may be waiting for this CPU to take an interrupt. */
 	if (!raw_spin_trylock(&sink->csdev.lock))

@@ -15,7 +15,6 @@
 #define CS_HAVE_AUX_IDS		1
 #define __LINUX_ARM_ARCH__	0
 #define TASK_COMM_LEN		16
-#define U64_MAX			UINT64_MAX
 #define NSEC_PER_USEC		1000UL
 #define NSEC_PER_MSEC		1000000UL
 #define TICK_NSEC		(4 * NSEC_PER_MSEC)

@@ -23,6 +23,7 @@ typedef uint64_t u64, phys_addr_t;
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
 #define WRITE_ONCE(x, value)	((x) = (value))
 #define OPTIMIZER_HIDE_VAR(x)	__asm__("" : "=r"(x) : "0"(x))
+#define U64_MAX			UINT64_MAX
 #define __ffs64			__builtin_ctzll
 #define fallthrough		__attribute__((fallthrough))
 #define noinline		__attribute__((noinline))

@@ -15,8 +15,12 @@
 #define ID_NULL 0x00
 #define BYPASS_END 0x01
 
-/* A lone source is named again this often, as in captures from Juno. */
+/*
+ * As in captures from Juno, a lone source is named again this often, in each
+ * of a frame's first four even bytes alike.
+ */
 #define ID_PERIOD_FRAMES 8
+#define ID_PLACES 4
 
 void cs_formatter_start(CSFormatter *f, bool bypass,
                         void (*emit)(CSFormatter *f, const uint8_t *frame))
@@ -69,12 +73,18 @@ static void put_id(CSFormatter *f, uint8_t id)
     advance(f);
 }
 
+static bool repeat_is_due(const CSFormatter *f)
+{
+    return f->frames_since_id >= ID_PERIOD_FRAMES &&
+           f->position >= 2 * (f->repeats % ID_PLACES);
+}
+
 void cs_formatter_put(CSFormatter *f, uint8_t id, const uint8_t *data,
                       size_t len)
 {
     for (size_t i = 0; i < len; i++) {
-        if ((id != f->id || f->frames_since_id >= ID_PERIOD_FRAMES) &&
-            !f->bypass) {
+        if ((id != f->id || repeat_is_due(f)) && !f->bypass) {
+            f->repeats += id == f->id;
             put_id(f, id);
         }
         put_data(f, data[i]);

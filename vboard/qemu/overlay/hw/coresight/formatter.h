@@ -17,6 +17,7 @@ struct CSFormatter {
     bool bypass;                /* no frames: the bytes as they come */
     uint8_t id;
     unsigned frames_since_id;
+    unsigned repeats;
     unsigned position;
     uint8_t frame[CS_FRAME_SIZE];
 };
