@@ -16,16 +16,24 @@
 /* Firmware can take a CPU away for longer than any wait, so a wait makes at least so many polls. */
 #define MIN_POLLS		32
 
+/* Most waits are shorter than a pause, and a read takes time of its own. */
+#define QUICK_POLLS		8
+
 /*
  * Pause between two polls of @wait, which starts as zeros. Returns false instead once
- * @timeout_us are over. The polls are counted too, since the clock stands still in a suspend.
+ * @timeout_us are over. The pauses are counted too, since the clock stands still in a suspend.
  */
 bool cs_wait_goes_on(struct cs_wait *wait, unsigned int timeout_us)
 {
-	if (!wait->polls++)
+	unsigned int pauses;
+
+	if (wait->polls++ < QUICK_POLLS)
+		return true;
+	pauses = wait->polls - QUICK_POLLS;
+	if (pauses == 1)
 		wait->began = local_clock();
-	if (wait->polls > timeout_us ||
-	    (wait->polls > MIN_POLLS && local_clock() - wait->began > timeout_us * NSEC_PER_USEC))
+	if (pauses > timeout_us ||
+	    (pauses > MIN_POLLS && local_clock() - wait->began > timeout_us * NSEC_PER_USEC))
 		return false;
 	udelay(1);
 	return true;
