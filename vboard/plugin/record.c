@@ -36,7 +36,18 @@ static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_t
 						       QEMU_PLUGIN_CB_R_REGS, NULL);
 }
 
-/* All vCPUs are stopped, all translations are gone, and so are our callbacks. */
+/* QEMU keeps the code of each callback apart, and each kind of record needs its own. */
+static void on_translate_user(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
+{
+	on_translate(id, tb);
+}
+
+static void on_translate_all(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
+{
+	on_translate(id, tb);
+}
+
+/* All vCPUs are stopped, and our callbacks are gone. */
 static void on_reset(qemu_plugin_id_t id)
 {
 	state = requested_levels ? ON : OFF;
@@ -47,7 +58,8 @@ static void on_reset(qemu_plugin_id_t id)
 		follow_stop();
 		writer_close();
 	}
-	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
+	qemu_plugin_register_vcpu_tb_trans_cb(id, requested_levels & RECORD_KERNEL ? on_translate_all :
+						  requested_levels ? on_translate_user : on_translate);
 }
 
 static bool accept_request(unsigned int index, const struct record_request *request)

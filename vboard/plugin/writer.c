@@ -14,7 +14,7 @@ static FILE *file;
 static bool failed;
 static char file_buffer[1 << 20];
 static struct record_header header;
-static GHashTable *codes;
+static GHashTable *codes;		/* kept for good, as translations are */
 static GHashTable *blocks;		/* from a part to its number */
 
 static guint code_hash(const void *key)
@@ -71,7 +71,7 @@ unsigned int writer_open(const struct record_request *request)
 	}
 	failed = false;
 	setvbuf(file, file_buffer, _IOFBF, sizeof(file_buffer));
-	codes = g_hash_table_new_full(code_hash, code_equal, g_free, NULL);
+	codes = codes ?: g_hash_table_new(code_hash, code_equal);
 	blocks = g_hash_table_new_full(block_hash, block_equal, g_free, NULL);
 	return header.levels;
 }
@@ -98,7 +98,6 @@ void writer_close(void)
 	set_state(fflush(file) || ferror(file) || failed ? RECORD_FAILED : RECORD_COMPLETE);
 	fclose(file);
 	g_hash_table_destroy(blocks);
-	g_hash_table_destroy(codes);
 }
 
 /* A failed write shows in ferror() at the end. */
