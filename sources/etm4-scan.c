@@ -99,7 +99,9 @@ static noinline bool etm4_follow_up(const struct cs_span *record, const u8 *fram
 
 static __always_inline bool etm4_may_have_zeros(const u8 *frames, unsigned int n)
 {
-	return unlikely(!frames[n * CS_FRAME_SIZE + 3]) || unlikely(!frames[n * CS_FRAME_SIZE + 11]);
+	const u8 *frame = frames + n * CS_FRAME_SIZE;
+
+	return unlikely(!frame[3]) || unlikely(!frame[11]);
 }
 
 static __always_inline bool etm4_four_may_have_zeros(const u8 *frames, unsigned int n)
@@ -328,8 +330,9 @@ static __always_inline bool etm4_judge_mark(const struct cs_span *record, const 
 	if (!raw)
 		return etm4_has_most_zeros(cs_frame_load(bytes)) &&
 		       etm4_judge_frame(record, bytes, offset);
-	return (!(u32)get_unaligned_le64(bytes) && etm4_judge_raw(record, bytes, offset)) ||
-	       (!(u32)get_unaligned_le64(bytes + 8) && etm4_judge_raw(record, bytes + 8, offset + 8));
+	if (!(u32)get_unaligned_le64(bytes) && etm4_judge_raw(record, bytes, offset))
+		return true;
+	return !(u32)get_unaligned_le64(bytes + 8) && etm4_judge_raw(record, bytes + 8, offset + 8);
 }
 
 /*
@@ -360,6 +363,7 @@ long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
 	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
 	unsigned long offset = search->from, to, size;
+	bool raw = search->ring->mode == CS_MODE_RAW;
 
 	to = min(etm4_find_judged(record, offset), offset + limit);
 	size = -(record->pos + offset) % CS_SIMD_GROUP;
@@ -370,8 +374,8 @@ long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 
 	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size) {
 		size = cs_ring_span(record->pos + offset, round_down(to - offset, CS_SIMD_GROUP));
-		if (record->ring->mode == CS_MODE_RAW ? etm4_search_block(record, offset, size, true) :
-							etm4_search_block(record, offset, size, false))
+		if (raw ? etm4_search_block(record, offset, size, true) :
+			  etm4_search_block(record, offset, size, false))
 			return -1;
 	}
 	return offset;

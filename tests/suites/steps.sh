@@ -14,20 +14,41 @@ alone() {
 	record perf -e cs_etm//u "$1" -m,16M taskset -c 1 chrt -f 1 "${@:2}"
 }
 
-# MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF
-variants_interrupts_off=(--per-thread,60000 -d,120000)
-[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000)
+# MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF,THE MOST FOR 100 BYTES
+variants_interrupts_off=(--per-thread,60000,31 -d,120000,45)
+[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000,15)
 tags_interrupts_off=(quick)
 guest_interrupts_off() {
 	vboard-ctl set settle 0
-	profiled alone "${1%,*}" loop 1500000
+	profiled alone "${1%%,*}" loop 1500000
 }
 
 host_interrupts_off() {
+	local masked cost
+
+	IFS=, read -r _ masked cost <<<"$1"
 	count_instructions
 	compare perf --count
-	note "$masked_longest instructions, for $aux_bytes bytes"
-	holds 'aux_bytes > 4 << 20' "masked_longest <= ${1#*,}" 'work_calls > 40'
+	note "$masked_longest instructions at once and $in_driver in all, for $aux_bytes bytes"
+	holds 'aux_bytes > 4 << 20' "masked_longest <= $masked" 'work_calls > 40'
+	holds "in_driver * 100 / aux_bytes <= $cost"
+}
+
+# After a sleep the driver has forgotten the pace, and its first look finds more than a record's worth.
+only_on_burst=(juno-r1)
+tags_burst=(quick)
+guest_burst() {
+	vboard-ctl set settle 0
+	taskset -pc 0 $BASHPID
+	sleep 0.2
+	profiled record perf -e cs_etm/cycacc,cc_threshold=4,branch_broadcast/u -m,16M taskset -c 1 chrt -f 1 loop 300000
+}
+
+host_burst() {
+	count_instructions
+	compare perf --count
+	note "$masked_longest instructions at once, for $aux_bytes bytes"
+	holds 'aux_bytes > 2 << 20' 'records_flagged == 0' 'masked_longest <= 120000'
 }
 
 # The bus is too slow now and then, long before a record's end.

@@ -96,7 +96,7 @@ host_tracepoints_in_the_kernel() {
 beside_another() {
 	open_gate
 	record other -e cs_etm/cycacc/u -m,4M taskset -c 1,2 sh -c "
-		echo >&7; while [ ! -e $spool/stop ]; do threads -p 20 2 2000; done" &
+		echo >&7; while [ ! -e $spool/stop ]; do threads 2 20000; done" &
 	await 1
 	record_probed perf "$1" taskset -c 0-2 probed roam $CALLS $ROUNDS
 	touch "$spool/stop"

@@ -123,7 +123,7 @@ guest_kernel_remainder() {
 
 host_kernel_remainder() {
 	is_exact perf
-	holds 'holes_instructions < 5000 * holes + aux_bytes / 2'
+	holds 'holes_instructions * 100 <= 3 * (holes_instructions + instructions_decoded)'
 	note "$holes holes of $holes_instructions instructions, the largest $holes_largest," \
 		"beside $instructions_decoded traced in $aux_bytes bytes"
 }

@@ -178,7 +178,7 @@ aux_size() {
 	echo "$size"
 }
 
-# One busy thread fills the AUX area several times over, slowly enough for perf to save it.
+# One busy thread fills the AUX area several times over, slowly enough for any board's trace bus.
 case_long_run() {
 	local aux calls bytes
 
