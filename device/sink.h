@@ -186,6 +186,7 @@ struct cs_sink {
 	size_t backlog;				/* bytes that are flushed, and not sorted yet */
 	bool quiescing;				/* see trace/quiesce.c */
 	bool is_forced;				/* that quiesce goes ahead without some CPU */
+	bool has_resumed;			/* the last one left a backlog */
 	unsigned int restarts;			/* counts the quiesces that came to one */
 	struct cs_sink_rate rate;
 	struct cs_sink_stats stats;

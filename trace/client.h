@@ -8,6 +8,12 @@
 /* Without steps, a record is sorted and searched at its end. With them, its reader waits for it. */
 #define CS_MAX_DUE	((unsigned long)SZ_1M)
 
+/*
+ * A resume costs more register accesses than a start. It pays if the bytes, counted once for each
+ * CPU that would wait while they are sorted, are at least so many.
+ */
+#define CS_MIN_RESUMED	SZ_16K
+
 /* The free part of a ring. */
 struct cs_space {
 	const struct cs_ring *ring;

@@ -359,7 +359,7 @@ static bool cs_cpu_trace_can_wait(struct cs_cpu_trace *trace)
 {
 	const struct cs_sink_client *client = &trace->client;
 
-	return client->path->sink->ops->resume && hrtimer_is_queued(&trace->timer) &&
+	return READ_ONCE(client->path->sink->has_resumed) && hrtimer_is_queued(&trace->timer) &&
 	       !client->is_due && !READ_ONCE(client->was_late) && !READ_ONCE(client->gaps) &&
 	       !READ_ONCE(trace->pause_err);
 }

@@ -55,9 +55,14 @@ static void cs_quiesce_release(struct cs_sink *sink)
 }
 
 /* If @later, which needs every tracer to be quiet, the bytes may be left as the backlog. */
-static int cs_quiesce_restart(struct cs_sink *sink, bool later)
+static int cs_quiesce_stop(struct cs_sink *sink, bool later)
 {
-	int err = later ? cs_sink_flush(sink, true) : cs_sink_drain(sink, true);
+	return later ? cs_sink_flush(sink, true) : cs_sink_drain(sink, true);
+}
+
+/* Start @sink, whose stop has returned @err, and let its tracers go on. */
+static int cs_quiesce_restart(struct cs_sink *sink, int err)
+{
 	int start_err = cs_sink_resume(sink);
 	struct cs_sink_client *client;
 
@@ -72,6 +77,7 @@ static int cs_quiesce_restart(struct cs_sink *sink, bool later)
 		client->was_full = client->fmt.dropped;
 		cs_formatter_seal(&client->fmt);
 	}
+	WRITE_ONCE(sink->has_resumed, sink->backlog);
 	WRITE_ONCE(sink->restarts, sink->restarts + 1);
 	cs_quiesce_release(sink);
 	return err;
@@ -109,11 +115,13 @@ int cs_sink_after_drain(struct cs_sink *sink, int err)
 /* A client of @sink, which is quiescing, has become quiet or has left. It may be the last. */
 void cs_quiesce_try_finish(struct cs_sink *sink)
 {
+	bool later = sink->stops_to_read && sink->ops->resume;
+
 	lockdep_assert_held(&sink->csdev.lock);
 	if (!sink->demux.nr_formatters)
 		cs_quiesce_release(sink);
 	else if (cs_quiesce_all_quiet(sink))
-		cs_quiesce_restart(sink, sink->stops_to_read && sink->ops->resume);
+		cs_quiesce_restart(sink, cs_quiesce_stop(sink, later));
 }
 
 static bool cs_quiesce_is_stopping_late(const struct cs_sink_client *client)
@@ -154,7 +162,7 @@ static noinline int cs_quiesce_force(struct cs_sink *sink)
 		for_each_cs_client(client, sink)
 			if (cs_quiesce_is_stopping_late(client))
 				client->gaps |= BIT(CS_GAP_BUSY);
-	err = cs_quiesce_restart(sink, false);
+	err = cs_quiesce_restart(sink, cs_quiesce_stop(sink, false));
 	/* Pairs with cs_quiesce_before_stop(). */
 	smp_store_release(&sink->is_forced, false);
 	return err;
@@ -169,7 +177,10 @@ int cs_quiesce_now(struct cs_sink *sink)
 	if (!cs_quiesce_poll(sink, cs_quiesce_all_quiet))
 		return cs_quiesce_force(sink);
 	/* If the sink can go on behind the bytes, the other CPUs need not wait for the sorting. */
-	err = cs_quiesce_restart(sink, sink->ops->resume);
+	err = cs_quiesce_stop(sink, sink->ops->resume);
+	if (sink->backlog * sink->demux.nr_formatters < CS_MIN_RESUMED)
+		cs_sink_sort_backlog(sink, sink->backlog, false);
+	err = cs_quiesce_restart(sink, err);
 	cs_sink_sort_backlog(sink, sink->backlog, false);
 	return err;
 }

@@ -141,7 +141,8 @@ static ssize_t sink_peek(struct cs_sink *sink, const u8 **bytes)
 	CHECK(sink->unread);
 	/* Tracers wait for the sorting only if the sink cannot go on behind the bytes. */
 	CHECK(fake->kind != RESUMES || !sink->quiescing || fake->capturing || sink->is_forced ||
-	      fake->level > SINK_SIZE / 2 || fake->fault_odds);
+	      fake->level > SINK_SIZE / 2 || fake->fault_odds ||
+	      sink->unread * sink->demux.nr_formatters < CS_MIN_RESUMED);
 	*bytes = fake->memory + fake->read;
 	return CS_FRAME_SIZE * (1 + below(sink->unread / CS_FRAME_SIZE));
 }

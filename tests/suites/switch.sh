@@ -4,8 +4,9 @@
 # that succeed at once. Two runs of different lengths cancel the cost of starting.
 
 # Ours, in tenths. Timers, and slices besides the naps, move them by less than one access.
+# With others tracing, the ETR resumes behind the bytes of the longer slices, which moves its window.
 # The single slice after a power-down takes one more if a register of the ETR's window has to change.
-declare -A pinned=([per-thread]=270 [default]=260 [taking-turns]=280 [others-tracing]=280 [powered-down]=1285)
+declare -A pinned=([per-thread]=270 [default]=260 [taking-turns]=280 [others-tracing]=286 [powered-down]=1285)
 
 pin() {
 	local tenths
