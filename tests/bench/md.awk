@@ -138,6 +138,7 @@ END {
 	fraction("Milliseconds for `perf record -a true`", "opening.ms.all-cpus", 1)
 	fraction("Milliseconds for 200 threads to exit under `-p`", "opening.ms.threads-200", 1)
 	fraction("The same, 1000 threads", "opening.ms.threads-1000", 1)
+	fraction("The same, 2000 threads", "opening.ms.threads-2000", 1)
 	row("MiB of kernel memory beside 32 AUX areas of 4 MiB", "memory.mib")
 	at_most("Loaded but not tracing: register accesses", "rest.accesses", 0)
 	at_most("The same: timers", "rest.timers", 0)

@@ -36,7 +36,7 @@ let_them_exit() {
 	wait_all
 }
 
-variants_threads=(200 1000)
+variants_threads=(200 1000 2000)
 not_on_threads=(server server-4)
 guest_threads() {
 	ulimit -n 100000
