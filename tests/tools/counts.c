@@ -6,6 +6,12 @@
 #include <inttypes.h>
 #include <poll.h>
 
+/*
+ * The debug kernel sorts more slowly than another CPU traces. This program's CPU can then be in
+ * interrupts for hundreds of samples in a row, and reads none meanwhile.
+ */
+#define DATA_SIZE	(2UL << 20)
+
 #include "../workloads/workload.h"
 #include "events.h"
 

@@ -20,7 +20,9 @@
 #include <unistd.h>
 
 #define PAGE		((size_t)getpagesize())
+#ifndef DATA_SIZE
 #define DATA_SIZE	(8 * PAGE)
+#endif
 
 static struct perf_event_attr attr = { .size = sizeof(attr), .exclude_kernel = 1 };
 static long pid, cpu = -1, aux_size = 1 << 20, other, count, address;
