@@ -19,7 +19,7 @@
 
 /* The bytes between two flushes. A TRBE is flushed cheaply, and disturbs no other CPU. */
 #define QUANTUM			SZ_64K
-#define PERCPU_QUANTUM		(SZ_32K + SZ_8K)
+#define PERCPU_QUANTUM		SZ_32K
 
 /* To split a byte out of its frame costs so many times as much as to copy it. */
 #define SPLIT_COST		5

@@ -15,8 +15,9 @@ alone() {
 }
 
 # MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF,THE MOST FOR 100 BYTES
+# A TRBE has the target of 15 too, but a quantum that meets it keeps interrupts off for too long.
 variants_interrupts_off=(--per-thread,60000,31 -d,120000,45)
-[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000,15)
+[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000,17)
 tags_interrupts_off=(quick)
 guest_interrupts_off() {
 	vboard-ctl set settle 0
