@@ -161,7 +161,8 @@ void etr_buf_give(struct etr_buf *buf, unsigned long to)
 {
 	unsigned long pos = buf->given_to;
 
-	if ((long)(buf->pos - pos) > (long)buf->size)
+	/* The first window can be at any position. */
+	if (pos - (buf->pos - buf->size) > 2 * buf->size)
 		pos = buf->pos - buf->size;
 	for (; (long)(to - pos) > 0; pos += CS_RING_BLOCK)
 		if (!__test_and_clear_bit(etr_buf_block(buf, pos), buf->only_read) &&

@@ -66,6 +66,13 @@ guest_map_unmap_map() {
 	done
 }
 
+tags_head_never_goes_back=(coverage)
+guest_head_never_goes_back() {
+	events replace >heads
+	same "$(wc -l <heads)" 5
+	sort --check --numeric-sort --unique heads
+}
+
 tags_redirected_output=(lifetime)
 guest_redirected_output() {
 	holds "$(events redirect) > 3000"

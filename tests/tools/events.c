@@ -12,6 +12,7 @@ static const char usage[] =
 	"usage: events JOB [NAME=VALUE...] [-- COMMAND...]\n"
 	"  open      open the event, set its filter, and print ok or the error's name\n"
 	"  remap     map, trace and unmap, three times, running COMMAND once; print the bytes\n"
+	"  replace   trace into several areas in turn, under one data ring; print each head\n"
 	"  starve    open, map and trace, with each allocation failing in turn; print counts\n"
 	"  redirect  trace into another task's buffer, set up for other=SINKID; print the bytes\n"
 	"  foreign   trace into a buffer of the PMU whose type is other=N; print the bytes\n"
@@ -61,6 +62,36 @@ static int job_remap(void)
 		munmap(buffer.aux, aux_size);
 		munmap(buffer.control, PAGE + DATA_SIZE);
 		spin(1, ROUNDS);
+	}
+	return 0;
+}
+
+/* The perf core keeps the head from one area to the next. One that is read-only is for snapshots. */
+static int job_replace(void)
+{
+	static const struct {
+		size_t pages;
+		int protection;
+	} areas[] = {
+		{ 64, PROT_READ | PROT_WRITE }, { 1, PROT_READ }, { 16, PROT_READ }, { 2, PROT_READ },
+		{ 256, PROT_READ | PROT_WRITE },
+	};
+	int fd = open_event();
+	struct perf_event_mmap_page *page = map(fd, PAGE + DATA_SIZE, 0);
+
+	for (size_t i = 0; i < sizeof(areas) / sizeof(*areas); i++) {
+		void *aux;
+
+		page->aux_offset = PAGE + DATA_SIZE;
+		page->aux_size = areas[i].pages * PAGE;
+		aux = mmap(NULL, page->aux_size, areas[i].protection, MAP_SHARED, fd, page->aux_offset);
+		if (aux == MAP_FAILED)
+			err(1, "cannot map area %zu", i);
+		trace_some(fd);
+		trace_some(fd);
+		printf("%llu\n", page->aux_head);
+		page->aux_tail = page->aux_head;
+		munmap(aux, page->aux_size);
 	}
 	return 0;
 }
@@ -252,7 +283,7 @@ int main(int argc, char **argv)
 		{ "open", job_open }, { "remap", job_remap }, { "redirect", job_redirect },
 		{ "outlive", job_outlive }, { "heirs", job_heirs }, { "hold", job_hold },
 		{ "dump", job_dump }, { "starve", job_starve }, { "foreign", job_foreign },
-		{ "scribble", job_scribble }, { 0 }
+		{ "scribble", job_scribble }, { "replace", job_replace }, { 0 }
 	};
 
 	return run_job(jobs, usage, argc, argv);
