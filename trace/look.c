@@ -57,8 +57,11 @@ enum cs_need cs_client_look(struct cs_sink_client *client, enum cs_look look)
 		 * can run before that comes, and must not in a record that a restart has ended.
 		 */
 		while (!raw_spin_trylock(&sink->csdev.lock)) {
-			if (cs_sink_is_quiescing(sink))
+			if (cs_sink_is_quiescing(sink)) {
+				/* The quiesce may be followed by no look but the timer's. */
+				client->budget = 0;
 				return READ_ONCE(client->was_late) ? CS_NEED_END : CS_NEED_NOTHING;
+			}
 			cs_yield();
 		}
 	} else {

@@ -107,6 +107,7 @@ typedef struct { unsigned int holder; } raw_spinlock_t;
 #define lockdep_assert_irqs_disabled()	((void)0)
 #define raw_spin_lock_irq		raw_spin_lock
 #define raw_spin_unlock_irq		raw_spin_unlock
+extern unsigned long locks_taken[];
 bool raw_spin_trylock(raw_spinlock_t *lock);
 void raw_spin_lock(raw_spinlock_t *lock);
 void raw_spin_unlock(raw_spinlock_t *lock);

@@ -181,12 +181,27 @@ static void act(struct consumer *me)
 	}
 }
 
+static enum hrtimer_restart (*timer_function)(struct hrtimer *timer);
+
+/* The budget is spent when the timer runs out. Only a look, under the sink's lock, renews it. */
+static enum hrtimer_restart checked_timer(struct hrtimer *timer)
+{
+	const struct cs_cpu_trace *trace = &consumers[this_cpu].trace;
+	unsigned long locks = locks_taken[this_cpu];
+	enum hrtimer_restart restart = timer_function(timer);
+
+	CHECK(trace->state != CS_CPU_TRACING || locks_taken[this_cpu] > locks || !trace->client.budget);
+	return restart;
+}
+
 static void run_cpu(void)
 {
 	struct consumer *me = &consumers[this_cpu];
 	unsigned int starts;
 
 	cs_cpu_trace_init(&me->trace, this_cpu, &output_ops);
+	timer_function = me->trace.timer.func;
+	me->trace.timer.func = checked_timer;
 	for (int step = 0; step < STEPS; step++) {
 		act(me);
 		check_state(me);

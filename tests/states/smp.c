@@ -10,6 +10,8 @@
 unsigned int this_cpu;
 u64 now;
 
+unsigned long locks_taken[NR_CPUS];
+
 static ucontext_t scheduler;
 static struct cpu {
 	ucontext_t context;
@@ -84,6 +86,7 @@ bool raw_spin_trylock(raw_spinlock_t *lock)
 	if (lock->holder)
 		return false;
 	lock->holder = this_cpu + 1;
+	locks_taken[this_cpu]++;
 	return true;
 }
 
