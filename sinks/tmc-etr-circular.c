@@ -72,8 +72,6 @@ static void etr_circular_read(const struct etr_buf *buf, unsigned long pos, size
 		etr_buf_sync(buf, pos, pos + n, true);
 		memcpy(to, page_address(etr_buf_chunk(buf, pos)->page) + etr_buf_offset(buf, pos),
 		       n);
-		/* Not modelled: the DMA API asks for this, though the CPU has only read. */
-		etr_buf_sync(buf, pos, pos + n, false);
 	}
 }
 

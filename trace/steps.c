@@ -36,7 +36,8 @@ static void cs_steps_plan_end(struct cs_sink_client *client, unsigned long size,
 /*
  * The record is due, with @unread bytes to sort or search, of which @fresh are not flushed. Returns
  * whether steps are to take them before its end. They get one flush, for a burst, and a task runs
- * none of its own code until they are done. Needs the sink's lock.
+ * none of its own code until they are done. Kernel trace would grow meanwhile, so it has to end.
+ * Needs the sink's lock.
  */
 bool cs_steps_come_first(struct cs_sink_client *client, size_t unread, size_t fresh)
 {
@@ -45,7 +46,8 @@ bool cs_steps_come_first(struct cs_sink_client *client, size_t unread, size_t fr
 	lockdep_assert_held(&sink->csdev.lock);
 	if (client->is_overdue)
 		return fresh < cs_sink_quantum(sink) / 2;
-	client->is_overdue = client->path->has_steps && unread >= cs_sink_quantum(sink);
+	client->is_overdue = client->path->has_steps && !client->path->traces_kernel &&
+			     unread >= cs_sink_quantum(sink);
 	return client->is_overdue;
 }
 
