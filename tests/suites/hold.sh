@@ -14,14 +14,16 @@ is_held() {
 	[[ $(<"/proc/$task/wchan") == cs_hold* ]]
 }
 
-# start_held CODE OPTION...: the same, with an AUX area of 64 KiB. Stop perf, and let the task fill that.
+# start_held CODE OPTION...: the same, with an AUX area of 64 KiB. Stop perf, and let the task fill that,
+# on the CPU $on if that is set.
 start_held() {
 	start "$1" -m,64K "${@:2}"
+	[[ ! ${on-} ]] || taskset -pc "$on" "$task" >/dev/null
 	kill -STOP "$reader"
 	release 1
 	until is_held; do
 		sleep 0.002
-		kill -0 "$task"
+		[[ $(<"/proc/$task/stat") != *') Z '* ]] || fail 'the task has ended, and was never seen to be held'
 	done
 }
 
@@ -266,7 +268,7 @@ guest_asleep_when_perf_ends() {
 
 # The task's CPU goes offline while it waits.
 hold_across_hotplug() {
-	start_held "taskset -pc 1 \$\$ >/dev/null; $(busy 500)" -e cs_etm//u
+	on=1 start_held "$(busy 500)" -e cs_etm//u
 	online 0 1
 	finish
 	online 1 1
