@@ -117,7 +117,11 @@ host_busy_threads() {
 # The tracer stays on, since the task runs kernel code until it sleeps.
 tags_kernel_trace=(checked)
 guest_kernel_trace() {
-	counting "$main_sink" wait_out 100 "$(busy 3000)" -e cs_etm// -m,1M
+	local size=1M
+
+	# No task is held within a system call, so a quarter of the ring has to take the trace of an exec.
+	[[ $(uname -r) != *debug* ]] || size=8M
+	counting "$main_sink" wait_out 100 "$(busy 3000)" -e cs_etm// -m,$size
 	! grep '^gaps_.* [^0]' counters || fail 'the trace has gaps'
 }
 

@@ -52,6 +52,20 @@ host_burst() {
 	holds 'aux_bytes > 2 << 20' 'records_flagged == 0' 'masked_longest <= 120000'
 }
 
+# Long records, which the CPU only reads, take turns with short ones, which it moves within the ring.
+only_on_short_slices_go_round=(juno-r1 soc600)
+tags_short_slices_go_round=(quick)
+guest_short_slices_go_round() {
+	taskset -pc 1 $BASHPID
+	counting "$main_sink" trace -e cs_etm//u --per-thread -m,1M slices 2 200000 700 1000 2 200000 400 1000
+}
+
+host_short_slices_go_round() {
+	is_exact perf
+	load counters
+	holds 'aux_bytes > 4 << 20' 'bytes_in_place > 2 << 20' 'aux_bytes - bytes_in_place > 2 << 20'
+}
+
 # The bus is too slow now and then, long before a record's end.
 overflow_in_bursts() {
 	open_gate
