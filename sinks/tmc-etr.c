@@ -229,7 +229,7 @@ static void etr_direct_sync(struct cs_sink *sink, unsigned long room)
 	tmc_assert_locked(to_tmc(sink));
 	etr_buf_take_owed(buf);
 	room = min3(room, buf->given_to - buf->pos + MAX_GIVEN, (unsigned long)ETR_MAX_WINDOW);
-	/* The next start would do this with its tracer paused. Not modelled: how long that takes. */
+	/* A start would do this with its tracer paused. Not modelled: how long that takes. */
 	etr_buf_give(buf, buf->pos + round_down(room, CS_RING_BLOCK));
 }
 

@@ -47,13 +47,16 @@ static __always_inline u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trac
 	/* With no room, what matters is to notice when the reader has made some. */
 	if (unlikely(!trace->client.fmt.room))
 		ns = min_t(u64, ns, RETRY_NS);
+	if (likely(path->sink->system_memory))
+		return max(ns, least);
 	/*
 	 * Kernel trace has these interrupts too, and each read of a small sink interrupts all its
 	 * CPUs. Enough of them would fill it with that alone, and never run anything else.
 	 */
-	if (unlikely(path->traces_kernel) && !path->sink->system_memory)
-		least *= READ_ONCE(path->sink->demux.nr_formatters);
-	return max(ns, least);
+	if (path->traces_kernel)
+		return max(ns, least * READ_ONCE(path->sink->demux.nr_formatters));
+	/* One fast tracer can fill it in the least period, and a read takes far longer anyway. */
+	return max(ns, least / 2);
 }
 
 static bool cs_cpu_trace_is_silent(const struct cs_cpu_trace *trace)
