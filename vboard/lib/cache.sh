@@ -19,7 +19,7 @@ digest() {
 prune() {
 	local stamp
 
-	find "$cache" -mindepth 2 -maxdepth 2 -path "$cache/$1.*/.done" -mtime +30 |
+	find "$cache" -ignore_readdir_race -mindepth 2 -maxdepth 2 -path "$cache/$1.*/.done" -mtime +30 |
 		while read -r stamp; do
 			rm -f "$stamp"
 			rm -rf "${stamp%/*}" "${stamp%/*}".{lock,log}
