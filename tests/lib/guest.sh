@@ -290,8 +290,12 @@ reload() {
 	load_module
 }
 
+is_debug_kernel() {
+	[[ $(uname -r) == *-debug ]]
+}
+
 needs_debug_kernel() {
-	[[ $(uname -r) == *-debug ]] || skip 'it needs the debug kernel'
+	is_debug_kernel || skip 'it needs the debug kernel'
 }
 
 # save_coverage BUILD: copy the counts of the module that was built there to ./counts.

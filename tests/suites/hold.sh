@@ -120,7 +120,7 @@ guest_kernel_trace() {
 	local size=1M
 
 	# No task is held within a system call, so a quarter of the ring has to take the trace of an exec.
-	[[ $(uname -r) != *debug* ]] || size=8M
+	! is_debug_kernel || size=8M
 	counting "$main_sink" wait_out 100 "$(busy 3000)" -e cs_etm// -m,$size
 	! grep '^gaps_.* [^0]' counters || fail 'the trace has gaps'
 }

@@ -90,7 +90,7 @@ guest_burst_after_idle() {
 	local ring=16M
 
 	# The debug kernel sends twenty times as much, which perf cannot save as it comes.
-	[[ $(uname -r) != *-debug ]] || ring=128M
+	! is_debug_kernel || ring=128M
 	taskset -pc 0 $BASHPID
 	stay_awake
 	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 "-m,$ring" sh -c \

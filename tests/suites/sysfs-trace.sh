@@ -9,7 +9,7 @@
 sysfs_session() {
 	local size=0x1000000
 
-	[[ $(uname -r) != *-debug ]] || size=0x4000000
+	! is_debug_kernel || size=0x4000000
 	put $size tmc_etr0/buffer_size
 	# shellcheck disable=SC2086
 	turn_on "$1" $2
@@ -51,7 +51,7 @@ host_reading_loses_nothing() {
 
 tags_keeps_the_newest=(coverage)
 guest_keeps_the_newest() {
-	[[ $(uname -r) != *-debug ]] || skip 'the debug kernel makes more trace than an ETF can be emptied of'
+	! is_debug_kernel || skip 'the debug kernel makes more trace than an ETF can be emptied of'
 	watched all sysfs_session tmc_etf0 1 taskset -c 1 loop 50000
 }
 

@@ -113,7 +113,7 @@ guest_messages() {
 	took=$(((10#${EPOCHREALTIME/./} - 10#$began) / 1000))
 	note "loaded in $took ms"
 	# On the debug kernel, nearly all of that time is lockdep's and KASAN's.
-	[[ $(uname -r) == *-debug ]] || holds 'took < 1500'
+	is_debug_kernel || holds 'took < 1500'
 	messages | sort >said
 }
 
