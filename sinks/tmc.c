@@ -99,7 +99,7 @@ void tmc_end_circular(struct tmc *tmc, u32 status)
 {
 	tmc_disable(tmc, status & TMC_STS_TMCREADY);
 	cs_update(&tmc->sink.csdev, TMC_FFCR, &tmc->ffcr, TMC_FFCR_FORMATTED | TMC_FFCR_STOPONFL);
-	/* Other CPUs may start tracers now. Not modelled: a reset before these writes arrive. */
+	/* Not modelled: a reset before these writes arrive. */
 	cs_read_back(&tmc->sink.csdev, TMC_CTL);
 }
 

@@ -8,6 +8,8 @@
 #define RAM		0x80000000UL
 #define GIB		0x40000000UL
 #define SYSTEM_OFF	0x84000008
+#define CPU_ON		0xc4000003
+#define MPIDR_OF_CPU1	0x100
 
 #define HCR_RW		(1UL << 31)
 #define HCR_E2H		(1UL << 34)
@@ -42,6 +44,20 @@ static _Noreturn void power_off(void)
 
 	for (;;)
 		asm volatile("smc #0" : "+r"(function));
+}
+
+void post_from_another_cpu(volatile uint32_t *address, uint32_t value)
+{
+	volatile u64 write[] = { (u64)address, value };
+	register u64 function asm("x0") = CPU_ON;
+	register u64 cpu asm("x1") = MPIDR_OF_CPU1;
+	register const char *entry asm("x2") = post_and_spin;
+	register volatile u64 *context asm("x3") = write;
+
+	asm volatile("smc #0" : "+r"(function) : "r"(cpu), "r"(entry), "r"(context) : "memory");
+	check(!function);
+	while (write[0])
+		asm volatile("yield");
 }
 
 void fail(const char *file, int line, const char *what)

@@ -54,9 +54,12 @@ bool only_violation_has(const char *text);
 /* Return whether the @size bytes at @data have the @length bytes of @part in them. */
 bool has(const void *data, size_t size, const void *part, size_t length);
 
+/* Have CPU 1 write @value to the register at @address, and leave that write posted. Only once. */
+void post_from_another_cpu(volatile uint32_t *address, uint32_t value);
+
 /* start.S */
 u64 enter(u64 argument, const void *code, u64 pstate);
-extern const char user_loop[], guest_loop[];
+extern const char user_loop[], guest_loop[], post_and_spin[];
 extern const char guest_reads_trfcr[], guest_reads_trbptr[], guest_reads_trcidr0[];
 void start(void);
 void crashed(void);

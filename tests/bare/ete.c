@@ -67,6 +67,8 @@
 
 #define FUNNEL_CONTROL	(*(volatile uint32_t *)0x20040000)
 #define FUNNEL_LAR	(*(volatile uint32_t *)0x20040fb0)
+#define ETF_CTL		(*(volatile uint32_t *)0x20010020)
+#define ETF_LAR		(*(volatile uint32_t *)0x20010fb0)
 #define GICR_ISPENDR0	(*(volatile uint32_t *)0x2f110200)
 #define TRBE_PPI	(1U << 22)
 #define NS_PER_TICK	20
@@ -403,29 +405,49 @@ void case_writes_wait_for_an_isb(void)
 	breaks("no ISB after its settings", put(TRBLIMITR, (base + PAGE) | FILL));
 }
 
-/* The DSB completes the write to the funnel. */
-static void open_funnel_and_start(bool has_dsb)
+static void set_funnel(uint32_t control)
 {
-	program_tracer(0);
-	put(TRCTRACEIDR, 0x10);
-	put(TRCRSR, 0);
-	FUNNEL_CONTROL = 0x300;
+	ctl("set funnel-stall 0");
+	FUNNEL_LAR = 0xc5acce55;
+	ETF_LAR = 0xc5acce55;
+	FUNNEL_CONTROL = control;
 	dsb();
-	FUNNEL_CONTROL = 0x301;
-	if (has_dsb)
-		dsb();
-	isb();
-	put(TRCPRGCTLR, 1);
-	isb();
+	put(TRCTRACEIDR, 0x10);
 }
 
 void case_posted_write(void)
 {
-	ctl("set funnel-stall 0");
-	FUNNEL_LAR = 0xc5acce55;
-	open_funnel_and_start(true);
+	set_funnel(0x301);
+	start_tracer(0, USER);
 	finish();
-	breaks("before a write had reached funnel@20040000", open_funnel_and_start(false));
+	/* The ETF would not have taken the trace after this write either. */
+	ETF_CTL = 0;
+	start_tracer(0, USER);
+	finish();
+	set_funnel(0x300);
+	FUNNEL_CONTROL = 0x301;
+	breaks("before a write had reached funnel@20040000", start_tracer(0, USER));
+}
+
+void case_posted_start(void)
+{
+	set_funnel(0x301);
+	ETF_CTL = 1;
+	breaks("before a write had reached etf@20010000", start_tracer(0, USER));
+}
+
+/* The tracer's CPU has done nothing wrong, but its trace is lost until the write arrives. */
+void case_posted_by_another_cpu(void)
+{
+	set_funnel(0x300);
+	post_from_another_cpu(&FUNNEL_CONTROL, 0x301);
+	start_tracer(0, USER);
+	in_user(2400);
+	check(!figure("stats", "etf@20010000.bytes"));
+	check(FUNNEL_CONTROL == 0x301);
+	in_user(2400);
+	finish();
+	check(figure("stats", "etf@20010000.bytes") > 100);
 }
 
 static void open_with_trigger(u64 mode, u64 count)

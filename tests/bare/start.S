@@ -37,6 +37,15 @@ guest_reads_trcidr0:
 	mrs	x0, s2_1_c0_c8_7
 	hvc	#0
 
+/* For another CPU, with x0 at an address and a value. It clears the address when it has written. */
+	.global	post_and_spin
+post_and_spin:
+	ldp	x1, x2, [x0]
+	str	w2, [x1]
+	str	xzr, [x0]
+1:	yield
+	b	1b
+
 	.balign	0x800
 vectors:
 	.rept	8

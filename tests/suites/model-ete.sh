@@ -7,7 +7,7 @@
 
 board_for() {
 	case $1 in
-	bus_or_buffer | posted_write)
+	bus_or_buffer | posted_*)
 		echo '/include/ "ete-funnel.dts"
 			&cpu0 { vboard,el2; };
 			/ { trbe { compatible = "arm,trace-buffer-extension"; }; };'

@@ -27,6 +27,7 @@ typedef struct PostedWrite {
     hwaddr offset;
     uint64_t value;
     unsigned size;
+    CPUState *cpu;
 } PostedWrite;
 
 /* Only the CPU's own thread uses it. */
@@ -81,10 +82,15 @@ bool cs_after_dsb_and_isb(CSSystem *system)
     return requester(system)->after_dsb_and_isb;
 }
 
+/* A CPU cannot wait for another's write. The trace is lost all the same. */
 bool cs_awaits_write(CSComponent *c)
 {
     for (unsigned i = 0; c->posted && i < c->posted->len; i++) {
-        if (g_array_index(c->posted, PostedWrite, i).offset != CS_LAR) {
+        PostedWrite *write = &g_array_index(c->posted, PostedWrite, i);
+
+        if (write->cpu == current_cpu && write->offset != CS_LAR &&
+            (!c->class->starts ||
+             c->class->starts(write->offset, write->value))) {
             return true;
         }
     }
@@ -127,7 +133,7 @@ static MemTxResult apb_read(void *opaque, hwaddr offset, uint64_t *value,
 static void apb_write(void *opaque, hwaddr offset, uint64_t value,
                       unsigned size)
 {
-    PostedWrite write = { offset, value, size };
+    PostedWrite write = { offset, value, size, current_cpu };
     CSComponent *c = opaque;
 
     QEMU_LOCK_GUARD(&c->system->lock);

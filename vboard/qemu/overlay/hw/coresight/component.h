@@ -197,6 +197,8 @@ struct CSComponentClass {
     bool (*os_locked)(CSComponent *c, hwaddr offset);
     /* Optional: whether mainline writes @offset without unlocking. */
     bool (*mainline_skips_unlock)(hwaddr offset);
+    /* Optional: whether that write starts it. Otherwise any write may. */
+    bool (*starts)(hwaddr offset, uint32_t value);
     /* Optional: whether it is making or capturing trace. */
     bool (*running)(CSComponent *c);
     /* For a source: the ID under which it sends. */
@@ -260,7 +262,7 @@ bool cs_after_dsb_and_isb(CSSystem *system);
 #define CS_LAR 0xfb0
 #define CS_LSR 0xfb4
 
-/* Whether a posted write, other than to the lock, has yet to reach @c. */
+/* Whether a write of this CPU that may let trace in has yet to reach @c. */
 bool cs_awaits_write(CSComponent *c);
 
 /* cache.c */
@@ -377,7 +379,7 @@ void cs_send(CSComponent *c, unsigned port, uint8_t id, const uint8_t *data,
  */
 size_t cs_offer(CSComponent *c, uint8_t id, const uint8_t *data, size_t len);
 
-/* Report if trace from @source would be lost until a posted write arrives. */
+/* Report if trace from @source is lost until a write of this CPU arrives. */
 void cs_check_route(CSComponent *source);
 
 /* Flush whatever feeds input @port. False if trace is still held up there. */

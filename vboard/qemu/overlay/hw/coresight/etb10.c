@@ -350,6 +350,11 @@ static void etb_configure(CSComponent *c, const void *fdt, int node)
     c->fits_in_cluster = true;
 }
 
+static bool etb_starts(hwaddr offset, uint32_t value)
+{
+    return offset == A_CTL && FIELD_EX32(value, CTL, TRACECAPTEN);
+}
+
 static void etb_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
@@ -360,6 +365,7 @@ static void etb_class_init(ObjectClass *klass, void *data)
     class->write = etb_write;
     class->running = etb_running;
     class->tick = etb_tick;
+    class->starts = etb_starts;
     class->route = etb_route;
     class->room = etb_room;
     class->accept = etb_accept;

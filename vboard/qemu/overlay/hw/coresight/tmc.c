@@ -359,6 +359,11 @@ static bool tmc_running(CSComponent *c)
     return tmc(c)->state == TMC_RUNNING;
 }
 
+static bool tmc_starts(hwaddr offset, uint32_t value)
+{
+    return offset == A_CTL && FIELD_EX32(value, CTL, TRACECAPTEN);
+}
+
 static void tmc_class_init(ObjectClass *klass, void *data)
 {
     CSComponentClass *class = CS_COMPONENT_CLASS(klass);
@@ -369,6 +374,7 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     class->write = tmc_write;
     class->running = tmc_running;
     class->tick = tmc_tick;
+    class->starts = tmc_starts;
     class->route = tmc_route;
     class->room = tmc_room;
     class->accept = tmc_accept;
