@@ -22,7 +22,7 @@ cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o tnoc.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr-circular.o tmc-etr400.o tmc-etr600.o tmc-irq.o tmc-probe.o tmc-sg.o tpiu.o)
 cs_etm-y += $(addprefix trace/, buffer.o circular.o client.o cpu.o cpu-pm.o drain.o due.o idle.o \
-	look.o pool.o quiesce.o rate.o session.o steps.o)
+	look.o pool.o quiesce.o rate.o record.o service.o session.o steps.o)
 cs_etm-y += $(addprefix path/, find.o path.o)
 cs_etm-y += $(addprefix bus/, acpi.o block.o pm.o pmu-dir.o register.o rom.o sysfs.o)
 cs_etm-y += $(addprefix device/, device.o journal.o log.o pm.o regs.o)

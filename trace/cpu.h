@@ -119,13 +119,17 @@ void cs_cpu_trace_enable_path(struct cs_cpu_trace *trace, const struct cs_path *
 void cs_cpu_trace_disable_path(struct cs_cpu_trace *trace);
 void cs_cpu_trace_start(struct cs_cpu_trace *trace, struct cs_filters *filters);
 void cs_cpu_trace_stop(struct cs_cpu_trace *trace);
-void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace);
+void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle);
+void cs_cpu_trace_wake(struct cs_cpu_trace *trace);
+
+/* service.c */
 void cs_cpu_trace_watch(struct cs_cpu_trace *trace, u64 used);
 void cs_cpu_trace_unwatch(struct cs_cpu_trace *trace);
 void cs_cpu_trace_service(void *data);
 bool cs_cpu_trace_step(struct cs_cpu_trace *trace, bool simd);
-void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle);
-void cs_cpu_trace_wake(struct cs_cpu_trace *trace);
+
+/* record.c */
+void cs_cpu_trace_follow_pause(struct cs_cpu_trace *trace);
 void cs_cpu_trace_give_up(struct cs_cpu_trace *trace, int err);
 
 /* cpu-pm.c */

@@ -33,7 +33,7 @@ need_unit() {
 
 # The state machines, with empty files in place of the kernel's headers. ASan cannot follow coroutines.
 make_states() {
-	local sources=("$top"/{tests/states/*.c,trace/{client,cpu,drain,due,look,quiesce,rate,steps}.c,path/path.c,lib/{demux,formatter,ring}.c})
+	local sources=("$top"/{tests/states/*.c,trace/{client,cpu,drain,due,look,quiesce,rate,record,service,steps}.c,path/path.c,lib/{demux,formatter,ring}.c})
 
 	mkdir asm linux linux/sched trace
 	cat "${sources[@]}" "$top"/{trace,path,device,lib}/*.h |
