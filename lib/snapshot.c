@@ -59,16 +59,21 @@ static unsigned long cs_snapshot_next_head(unsigned long head, unsigned long siz
 
 /*
  * Fill @extents with the records that perf needs for all that has been added, oldest first,
- * and return their number. Afterwards perf has to be given @snapshot->head.
+ * and return their number. Afterwards perf has to be given @snapshot->head for its @perf_head.
  */
 unsigned int cs_snapshot_name(struct cs_snapshot *snapshot, const struct cs_ring *ring,
-			      struct cs_extent *extents)
+			      unsigned long perf_head, struct cs_extent *extents)
 {
 	unsigned long margin = round_down(ring->size / 64, CS_RING_BLOCK), base;
 	struct cs_extent *extent = extents;
 	bool gap = snapshot->unnamed_gap;
 
-	if (snapshot->stale || !snapshot->head) {
+	/* The perf core keeps the head of an area that has been unmapped, for the next. */
+	if (!snapshot->head) {
+		snapshot->head = round_up(perf_head, ring->size);
+		snapshot->stale = true;
+	}
+	if (snapshot->stale) {
 		snapshot->head = cs_snapshot_next_head(snapshot->head, ring->size);
 		/* Each block says whose its bytes are. */
 		snapshot->older = round_up(snapshot->next, CS_RING_BLOCK) + margin;

@@ -46,6 +46,6 @@ struct cs_extent {
 void cs_snapshot_add(struct cs_snapshot *snapshot, const struct cs_ring *ring, unsigned long size,
 		     bool gap);
 unsigned int cs_snapshot_name(struct cs_snapshot *snapshot, const struct cs_ring *ring,
-			      struct cs_extent *extents);
+			      unsigned long perf_head, struct cs_extent *extents);
 
 #endif

@@ -175,13 +175,8 @@ static noinline bool cs_aux_publish_snapshot(struct cs_cpu *cpu)
 	bool published = true;
 	unsigned int count;
 
-	/* The perf core keeps the head of an area that has been unmapped, for the next. */
-	if (unlikely(!area->snapshot.head)) {
-		area->snapshot.head = round_up(cpu->handle.head, area->buffer->ring.size);
-		area->snapshot.stale = true;
-	}
 	area->snapshot.stale |= cs_area_may_be_saved(area, cpu->event) || area->owes_flag;
-	count = cs_snapshot_name(&area->snapshot, &area->buffer->ring, extents);
+	count = cs_snapshot_name(&area->snapshot, &area->buffer->ring, cpu->handle.head, extents);
 	extents[count] = (struct cs_extent){ .end = area->snapshot.head };
 
 	for (unsigned int i = 0; i <= count; i++) {

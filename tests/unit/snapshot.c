@@ -16,7 +16,7 @@ struct recording {
 	struct cs_snapshot snapshot;
 	struct cs_extent extents[RECORDS * CS_MAX_EXTENTS];
 	unsigned int nr_extents;
-	unsigned long saved_head;
+	unsigned long perf_head, saved_head;
 	u32 starts[RECORDS];
 	unsigned int nr_starts;
 	u32 words;
@@ -75,6 +75,9 @@ void test_snapshot(void)
 	struct recording recording = { .ring = make_ring((128 << 10) / PAGE_SIZE << below(2)) };
 	unsigned long largest = recording.ring.size >> below(7);
 
+	/* An earlier area may have left its head anywhere. */
+	recording.perf_head = below(2) ? below(4 * recording.ring.size) : 0;
+	recording.saved_head = round_up(recording.perf_head, recording.ring.size);
 	for (unsigned int i = below(RECORDS); i < RECORDS; i++) {
 		unsigned long size = CS_FRAME_SIZE + round_down(below(largest), CS_FRAME_SIZE);
 
@@ -84,7 +87,10 @@ void test_snapshot(void)
 		if (!below(3))
 			continue;
 		recording.nr_extents += cs_snapshot_name(&recording.snapshot, &recording.ring,
+							 recording.perf_head,
 							 recording.extents + recording.nr_extents);
+		CHECK(recording.snapshot.head >= recording.perf_head);
+		recording.perf_head = recording.snapshot.head;
 		if (!below(8))
 			take_snapshot(&recording);
 	}
