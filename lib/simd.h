@@ -78,11 +78,13 @@ static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *mark
 	return at - frames - CS_SIMD_GROUP;
 }
 
-/* Set bit 0 of a byte of v17 where register @n has an ID other than that in v16. */
-#define CS_SIMD_NOTE_IDS(n)				\
-	"cmeq v18.16b, v" #n ".16b, v16.16b\n"		\
-	"bic v18.16b, v" #n ".16b, v18.16b\n"		\
-	"orr v17.16b, v17.16b, v18.16b\n"
+/* Set bit 0 of just those bytes of register @to where register @n has an ID that v16 has not. */
+#define CS_SIMD_FIND_IDS(to, n)					\
+	"cmeq v" #to ".16b, v" #n ".16b, v16.16b\n"		\
+	"bic v" #to ".16b, v" #n ".16b, v" #to ".16b\n"
+
+/* The same, but add them to v17. */
+#define CS_SIMD_NOTE_IDS(n)	CS_SIMD_FIND_IDS(18, n) "orr v17.16b, v17.16b, v18.16b\n"
 
 /* Copy whole groups, up to one that has an ID other than @id_byte. Returns the bytes copied. */
 static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
@@ -93,10 +95,9 @@ static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 
 	if (size < CS_SIMD_GROUP)
 		return 0;
 	asm volatile("dup v16.16b, %w[id]\n"
-		     "movi v17.16b, #0\n"
 		     "1:" CS_SIMD_GROUP_OP("ld4", "16b", "at")
-		     CS_SIMD_NOTE_IDS(0) CS_SIMD_NOTE_IDS(2) CS_SIMD_NOTE_IDS(4) CS_SIMD_NOTE_IDS(6)
-		     CS_SIMD_NOTE_IDS(8) CS_SIMD_NOTE_IDS(10)
+		     CS_SIMD_FIND_IDS(17, 0) CS_SIMD_NOTE_IDS(2) CS_SIMD_NOTE_IDS(4)
+		     CS_SIMD_NOTE_IDS(6) CS_SIMD_NOTE_IDS(8) CS_SIMD_NOTE_IDS(10)
 		     CS_SIMD_NOTE_IDS(12) CS_SIMD_NOTE_IDS(14)
 		     "shl v18.16b, v17.16b, #7\n"
 		     "umaxv b18, v18.16b\n"
