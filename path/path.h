@@ -25,6 +25,7 @@ struct cs_path {
 	struct cs_source *source;
 	struct cs_config config;	/* of the tracer */
 	bool traces_kernel;
+	bool is_dense;			/* it has cycle counts, or every branch's address */
 	bool has_steps;			/* see trace/steps.c */
 	enum cs_priority priority;
 	struct cs_sink *sink;

@@ -24,8 +24,6 @@
 /* To split a byte out of its frame costs so many times as much as to copy it. */
 #define SPLIT_COST		5
 
-/* However fast trace comes, smaller quanta are not worth more interrupts than this. */
-#define MIN_PACE_NS		(100 * NSEC_PER_USEC)
 #define MAX_PACE_NS		(10 * NSEC_PER_MSEC)
 
 /* Over less time, the FIFOs on the way would show as a rate. */
@@ -93,7 +91,7 @@ static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 			   div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split));
 	if (rate->recent && !cs_rate_is_lowered())
 		pace = cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent;
-	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max_t(unsigned long, pace, MIN_PACE_NS) : 0);
+	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max(pace, CS_MIN_PACE_NS) : 0);
 	WRITE_ONCE(rate->pace_until, jiffies + HZ / 10);
 }
 
@@ -116,4 +114,17 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 		cs_sink_raise_rate(sink);
 	rate->recent = max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);
+}
+
+/*
+ * A record has ended in a burst that no look has measured. Until one does, take trace to come at
+ * the rate of @sink. Interrupts off; takes the sink's lock.
+ */
+void cs_sink_expect_bursts(struct cs_sink *sink)
+{
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&sink->csdev.lock);
+	sink->rate.recent = cs_sink_rate(sink);
+	cs_sink_set_pace(sink, 0);
+	raw_spin_unlock(&sink->csdev.lock);
 }

@@ -5,10 +5,17 @@
 
 #include "device/sink.h"
 
+/* However fast trace comes, smaller quanta are not worth more interrupts than this. */
+#define CS_MIN_PACE_NS	(100UL * NSEC_PER_USEC)
+
+/* More than steps leave for a record's end, when they keep pace. */
+#define CS_BURST	(SZ_64K + SZ_32K)
+
 bool cs_rate_is_lowered(void);
 unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
 void cs_sink_note_rate(struct cs_sink *sink, size_t fresh);
+void cs_sink_expect_bursts(struct cs_sink *sink);
 unsigned long cs_sink_quantum(const struct cs_sink *sink);
 
 /* Return @ns, or the time that a quantum takes to come if that is less. Any context, no lock. */

@@ -201,6 +201,8 @@ void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 			 CS_FAULT(CS_OVERFLOW,
 				  "its FIFO overflowed: the bus or the sink is too slow"));
 	}
+	if (unlikely(search.size > search.from + CS_BURST) && !continues && client->path->has_steps)
+		cs_sink_expect_bursts(client->path->sink);
 	/* A gap may have cut the last packet short, so no packet can follow one. */
 	if (!client->gaps && fmt->size && fmt->ring->marks_ends && source->ops->end_mark)
 		cs_formatter_mark_end(fmt, source->ops->end_mark);

@@ -81,7 +81,6 @@ static int cs_session_configure(struct cs_path *path, struct cs_options options)
 {
 	struct cs_source *source = path->source;
 	struct cs_device *csdev = &source->csdev;
-	bool is_dense = options.cycle_counts || options.branch_broadcast;
 	const char *missing;
 	static u64 serial;
 
@@ -103,9 +102,10 @@ static int cs_session_configure(struct cs_path *path, struct cs_options options)
 	source->ops->configure(source, &options, &path->config);
 	path->config.serial = ++serial;
 	path->traces_kernel = options.el1 || options.el2;
+	path->is_dense = options.cycle_counts || options.branch_broadcast;
 	/* Kernel trace has the steps in it. If it is dense, they could outrun themselves. */
 	path->has_steps = source->ops->search && path->sink->system_memory &&
-			  !(path->traces_kernel && is_dense);
+			  !(path->traces_kernel && path->is_dense);
 	return 0;
 }
 

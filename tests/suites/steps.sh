@@ -21,7 +21,7 @@ variants_interrupts_off=(--per-thread,60000,31 -d,120000,45)
 tags_interrupts_off=(quick)
 guest_interrupts_off() {
 	vboard-ctl set settle 0
-	profiled alone "${1%%,*}" loop 1500000
+	profiled alone "${1%%,*}" loop 2200000
 }
 
 host_interrupts_off() {
@@ -35,7 +35,7 @@ host_interrupts_off() {
 	holds "in_driver * 100 / aux_bytes <= $cost"
 }
 
-# After a sleep the driver has forgotten the pace, and its first look finds more than a record's worth.
+# After a sleep the driver has forgotten the pace. The start of chrt is a burst that ends its slice.
 only_on_burst=(juno-r1)
 tags_burst=(quick)
 guest_burst() {
@@ -50,6 +50,23 @@ host_burst() {
 	compare perf --count
 	note "$masked_longest instructions at once, for $aux_bytes bytes"
 	holds 'aux_bytes > 2 << 20' 'records_flagged == 0' 'masked_longest <= 120000'
+}
+
+# Each slice is over before the timer's deadline, so only the end of one can teach the driver the pace.
+only_on_short_bursts=(juno-r1)
+tags_short_bursts=(quick)
+guest_short_bursts() {
+	vboard-ctl set settle 0
+	taskset -pc 0 $BASHPID
+	sleep 0.2
+	profiled record perf -e cs_etm//u -m,16M taskset -c 1 chrt -f 1 slices 25 60000 10000
+}
+
+host_short_bursts() {
+	count_instructions
+	compare perf --count
+	note "$((del_total / 25)) instructions in del for each burst of $((aux_bytes / 25)) bytes, and $masked_longest at most"
+	holds 'aux_bytes / 25 > 160 << 10' 'records_flagged == 0' 'del_total / 25 <= 120000'
 }
 
 # Long records, which the CPU only reads, take turns with short ones, which it moves within the ring.

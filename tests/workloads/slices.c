@@ -12,12 +12,14 @@ static __attribute__((noinline)) void last(void)
 
 int main(int argc, char **argv)
 {
-	if (argc < 3 || argc % 2 == 0)
-		errx(2, "usage: slices TIMES ROUNDS [TIMES ROUNDS...]");
-	for (int i = 1; i < argc; i += 2) {
+	unsigned long nap = argc % 2 ? 100 : count_of(argv[argc - 1]);
+
+	if (argc < 3)
+		errx(2, "usage: slices TIMES ROUNDS [TIMES ROUNDS...] [MICROSECONDS OF SLEEP]");
+	for (int i = 1; i + 1 < argc; i += 2) {
 		for (unsigned long n = count_of(argv[i]); n; n--) {
 			spin(n, count_of(argv[i + 1]));
-			usleep(100);
+			usleep(nap);
 		}
 	}
 	last();
