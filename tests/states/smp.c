@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CPUs that take turns, with their locks, timers and interrupts. */
 
+#include <setjmp.h>
 #include <stdlib.h>
 #include <ucontext.h>
 
@@ -12,10 +13,13 @@ u64 now;
 
 unsigned long locks_taken[NR_CPUS];
 
-static ucontext_t scheduler;
+/* A context only starts a CPU. To swap them would take a system call in each turn. */
+static jmp_buf scheduler;
+static void (*cpu_body)(void);
 static struct cpu {
 	ucontext_t context;
-	bool running;
+	jmp_buf turn;
+	bool started, running;
 	call_single_data_t *csd;
 	struct irq_work *work;
 	struct hrtimer *timer;
@@ -25,16 +29,33 @@ static struct cpu {
 void cpu_relax(void)
 {
 	cpus[this_cpu].running = true;
-	swapcontext(&cpus[this_cpu].context, &scheduler);
+	if (!_setjmp(cpus[this_cpu].turn))
+		_longjmp(scheduler, 1);
 }
 
-static void prepare(struct cpu *cpu, void (*body)(void))
+static void start(void)
+{
+	cpus[this_cpu].started = true;
+	cpu_body();
+	_longjmp(scheduler, 1);
+}
+
+static void give_turn(struct cpu *cpu)
+{
+	cpu->running = false;
+	if (_setjmp(scheduler))
+		return;
+	if (cpu->started)
+		_longjmp(cpu->turn, 1);
+	setcontext(&cpu->context);
+}
+
+static void prepare(struct cpu *cpu)
 {
 	*cpu = (struct cpu){ .running = true };
 	getcontext(&cpu->context);
 	cpu->context.uc_stack = (stack_t){ .ss_sp = cpu->stack, .ss_size = sizeof(cpu->stack) };
-	cpu->context.uc_link = &scheduler;
-	makecontext(&cpu->context, body, 0);
+	makecontext(&cpu->context, start, 0);
 }
 
 /* Run @body on every CPU, until it has returned on all. */
@@ -42,16 +63,16 @@ void run_cpus(void (*body)(void))
 {
 	u64 began = now;
 
+	cpu_body = body;
 	for (int cpu = 0; cpu < NR_CPUS; cpu++)
-		prepare(&cpus[cpu], body);
+		prepare(&cpus[cpu]);
 	for (bool any = true; any;) {
 		/* A deadlock ends here. */
 		CHECK(now - began < 1000 * NSEC_PER_MSEC);
 		for (this_cpu = 0, any = false; this_cpu < NR_CPUS; this_cpu++, now += TURN_NS) {
 			if (!cpus[this_cpu].running)
 				continue;
-			cpus[this_cpu].running = false;
-			swapcontext(&scheduler, &cpus[this_cpu].context);
+			give_turn(&cpus[this_cpu]);
 			any = true;
 		}
 	}
