@@ -150,9 +150,13 @@ with forbidden etm@22040000 forbidden
 with abort funnel@220c0000 abort
 vboard-ctl state >state
 
+# The stuck tracer keeps the scan waiting until the signal has come.
+vboard-ctl fault etm@22040000 stuck-idle
 cs-etm discover --scan >/dev/null &
-until vboard-ctl state | grep -q "claim 2"; do :; done
+until vboard-ctl state | grep -q "etm@22040000.claim 2"; do :; done
 kill $!
+wait $!
+vboard-ctl repair
 flock /var/lib/cs-etm/scan cp /var/lib/cs-etm/scan journal
 vboard-ctl state >interrupted
 ls >files

@@ -209,5 +209,6 @@ const struct part *scan(const struct discovery *request)
 	drain_all();
 	take_each(is_tracer, follow_tracer);
 	release_all();
+	check_interrupt();
 	return conclude();
 }
