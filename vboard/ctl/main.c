@@ -24,6 +24,7 @@ static const char usage[] =
 	"  fault COMPONENT NAME        break a component: debugger, forbidden, dead, overflow,\n"
 	"                              stuck-idle, stuck-ready, stuck-flush, bus-error or address-error\n"
 	"  repair                      end every fault\n"
+	"  await-input                 under --icount, slow the idle clock until input comes\n"
 	"  record start FILE [user|kernel|all|masks]\n"
 	"                              record what is executed (default: user) into\n"
 	"                              FILE, which must be in the shared directory\n"
@@ -41,7 +42,8 @@ int main(int argc, char **argv)
 	if (argc == 2 && (is(command, "--help") || is(command, "-h"))) {
 		fputs(usage, stdout);
 	} else if (argc == 2 && (is(command, "stats") || is(command, "state") ||
-				 is(command, "violations") || is(command, "repair"))) {
+				 is(command, "violations") || is(command, "repair") ||
+				 is(command, "await-input"))) {
 		device_command(argv + 1);
 	} else if (argc == 4 && (is(command, "set") || is(command, "fault"))) {
 		device_command(argv + 1);

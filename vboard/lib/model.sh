@@ -178,7 +178,7 @@ need_machine() {
 		machine+=(-cpu cortex-a55)
 	fi
 	if (($3)); then
-		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -seed 1)
+		machine+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off" -seed 1 -global virtio-mmio.ioeventfd=off)
 	else
 		machine+=(-accel "tcg,thread=multi")
 	fi

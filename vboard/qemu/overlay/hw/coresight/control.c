@@ -11,6 +11,7 @@
 #include "qemu/osdep.h"
 #include "exec/address-spaces.h"
 #include "qemu/cutils.h"
+#include "system/icount-idle.h"
 #include "component.h"
 
 REG32(COMMAND, 0x0)
@@ -182,6 +183,8 @@ static bool run(CSSystem *system, const char *command, GString *out)
         g_string_truncate(system->expected, 0);
     } else if (!strcmp(command, "repair")) {
         cs_repair(system);
+    } else if (!strcmp(command, "await-input")) {
+        icount_set_awaiting_input(true);
     } else if (g_strv_length(words) == 3 && !strcmp(words[0], "fault")) {
         return cs_inject_fault(system, words[1], words[2], out);
     } else if (g_strv_length(words) == 3 && !strcmp(words[0], "set")) {
