@@ -56,6 +56,23 @@ host_time_out() {
 	refuses 125 'timed out after 2 seconds' run --timeout 2 -- sleep 1000
 }
 
+# An idle guest's clock would race ahead while the host writes a file, and while input is awaited.
+host_clock_is_apart_from_the_host() {
+	local began written woken slept
+
+	# shellcheck disable=SC2016
+	{
+		until [[ -e waiting ]]; do sleep 0.1; done
+		sleep 1
+		echo
+	} | run --icount --driver none -- sh -c 'now() { date +%s%3N; }
+		now; for n in $(seq 100); do echo >file; done; now
+		vboard-ctl await-input; : >waiting; read -r word; now; sleep 100; now' | xargs >milliseconds
+	read -r began written woken slept <milliseconds
+	note "$((written - began)) ms for the files, and $((woken - written)) ms for the input"
+	holds 'written - began < 100' 'woken - written < 20000' 'slept - woken >= 100000'
+}
+
 # build RECIPE: use a cache of our own.
 build() {
 	cache=$PWD/cache cached thing thing key "$1"

@@ -13,14 +13,16 @@ static bool awaiting_input;
 void icount_set_awaiting_input(bool on)
 {
     qatomic_set(&awaiting_input, on);
+    qemu_notify_event();
 }
 
 static void on_warp_period(void *opaque)
 {
     *(bool *)opaque = true;
+    qemu_notify_event();
 }
 
-/* The main loop asks again after each of its timers. */
+/* The main loop asks each time that it wakes, before it runs its timers. */
 static bool icount_warp_has_to_wait(void)
 {
     static QEMUTimer *timer;
