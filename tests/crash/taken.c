@@ -2,7 +2,7 @@
 /*
  * Print the last branches of CPUs 0 and 1 in QEMU's record that do not lead to the next address,
  * as: CPU, its address, and what ran next. Where an exception came at once, that is a vector.
- * A CPU's list ends where it reaches ADDRESS.
+ * A CPU's list ends where it reaches the address END, or soon after the address PANIC.
  */
 #include <stdlib.h>
 
@@ -12,6 +12,9 @@
 
 /* Far more than lie between the oldest branch that is shown and the list's end. */
 #define KEPT		2000000
+
+/* What is shown ends at the panic. Millions follow if another CPU is waited for in vain. */
+#define AFTER_PANIC	100000
 
 static struct branch {
 	uint64_t from, to;
@@ -33,13 +36,14 @@ static bool is_branch(uint32_t opcode)
 int main(int argc, char **argv)
 {
 	static uint64_t branches[MAX_CPUS];
-	bool has_ended[JUDGED_CPUS] = {};
+	uint64_t limits[JUDGED_CPUS] = { UINT64_MAX, UINT64_MAX };
 	struct execution execution = {};
-	uint64_t end;
+	uint64_t end, panic;
 
-	if (argc != 3)
-		bad_input("usage: taken RECORD ADDRESS");
+	if (argc != 4)
+		bad_input("usage: taken RECORD END PANIC");
 	end = strtoull(argv[2], NULL, 16);
+	panic = strtoull(argv[3], NULL, 16);
 	read_execution(argv[1], &execution);
 	FOR_EACH(slice, execution.slices) {
 		unsigned int cpu = slice->entry->cpu;
@@ -50,8 +54,11 @@ int main(int argc, char **argv)
 		while (cpu < JUDGED_CPUS && (block = next_block(&execution, &walk))) {
 			const struct record_block *run = block->entry;
 
-			has_ended[cpu] |= run->address == end;
-			if (has_ended[cpu])
+			if (run->address == end)
+				limits[cpu] = 0;
+			if (run->address == panic && limits[cpu] == UINT64_MAX)
+				limits[cpu] = counts[cpu] + AFTER_PANIC;
+			if (counts[cpu] >= limits[cpu])
 				break;
 			if (*from && run->address != *from + 4)
 				kept[cpu][counts[cpu]++ % KEPT] =

@@ -59,11 +59,15 @@ sink_of() {
 	[[ $1 != *+* ]] || echo "${1#*+}"
 }
 
+address_of() {
+	awk -v name="$1" '$3 == name { print $1 }' symbols
+}
+
 judge() {
 	need_taken
 	holds "$(stat -c %s run.rec) < 100000000"
 	# The sinks have stopped by then, and the millions of branches that follow work out checksums.
-	"$taken" run.rec "$(awk '$3 == "cs_region_write_end" { print $1 }' symbols)" >taken
+	"$taken" run.rec "$(address_of cs_region_write_end)" "$(address_of panic)" >taken
 	python3 "$top/tests/crash/judge.py" shown taken symbols >figures
 	load figures
 }
