@@ -69,10 +69,15 @@ static noinline void crasher_park(void)
 }
 
 /* No stretch of these branches is like another, so a piece of trace has only one place. */
+static __always_inline u32 crasher_turn(u32 state, int n)
+{
+	return state & BIT(20) ? crasher_heads(state + n) : crasher_tails(state + n);
+}
+
 static noinline void crasher_wander(u32 state)
 {
 	for (int n = 0; n < TURNS && !crasher_is_over(); n++)
-		state = state & BIT(20) ? crasher_heads(state + n) : crasher_tails(state + n);
+		state = crasher_turn(state, n);
 }
 
 /* Another CPU wanders until the crash, so that its last turn in the record tells when that was. */
@@ -82,8 +87,12 @@ static int crasher_keep_busy(void *unused)
 		crasher_wander(seed);
 		cond_resched();
 	}
-	if (atomic_read(&crasher_parked))
-		crasher_park();
+	if (!atomic_read(&crasher_parked))
+		return 0;
+	/* The other CPU's turns can have filled a small sink, and a decoder needs an A-sync. */
+	for (u32 n = 0, state = U32_MAX / 3; n < TURNS / 5; n++)
+		state = crasher_turn(state, n);
+	crasher_park();
 	return 0;
 }
 
