@@ -12,6 +12,8 @@ qemu_options=(
 	--enable-system --enable-tcg --enable-plugins --enable-fdt=system
 	--enable-virtfs --enable-attr
 	--disable-download --disable-install-blobs --disable-debug-info
+	--disable-qom-cast-debug --disable-stack-protector
+	'--extra-cflags=-fzero-call-used-regs=skip -ftrivial-auto-var-init=uninitialized'
 )
 strict=(-Wall -Wextra -Werror)
 
