@@ -19,18 +19,30 @@ need_llvm() {
 	llvm=$(cached llvm "clang and llvm-profgen" "$tools" make_llvm 19)/bin
 }
 
+# make_new_perf USERLAND: new-perf/ gets it, and the libraries that it needs and that userland lacks.
 make_new_perf() {
-	unpack package linux-perf:arm64
-	mv package/usr/bin/perf .
-	rm -rf package
+	local libs=usr/lib/aarch64-linux-gnu files=(new-perf/perf) n name
+
+	unpack_with_depends root arm64 linux-perf
+	install -D root/usr/bin/perf new-perf/perf
+	for ((n = 0; n < ${#files[@]}; n++)); do
+		for name in $(patchelf --print-needed "${files[n]}"); do
+			[[ ! -e $1/root/$libs/$name && ! -e new-perf/$name ]] || continue
+			cp "root/$libs/$name" new-perf/
+			files+=("new-perf/$name")
+		done
+	done
+	patchelf --force-rpath --set-rpath "\$ORIGIN" new-perf/perf
+	rm -rf root
 }
 
 find_new_perf() {
-	new_perf=$(cached new-perf "the newest perf for the guest" "$index_id" make_new_perf)/perf
+	new_perf=$(cached new-perf "the newest perf for the guest" "$index_id" make_new_perf "${userland:?}")/new-perf
 }
 
-# The only one that knows aux-action. As a backport, it runs with the stable suite's libraries.
+# Sets $new_perf to a directory with the only perf that knows aux-action, for the selected kernel's guest.
 need_new_perf() {
+	need_userland
 	from_suite "$stable-backports" find_new_perf
 }
 

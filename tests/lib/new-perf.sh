@@ -6,8 +6,7 @@
 # with_new_perf COMMAND...: run it in the guest, with the perf that knows aux-action.
 with_new_perf() {
 	if [[ ! -e ../new-perf ]]; then
-		need_new_perf
-		install -D "$new_perf" ../new-perf/perf
+		(select_kernel "$machine_kernel"; need_new_perf; cp -r "$new_perf" ..)
 	fi
 	guest on_path "$PWD/../new-perf" "$@"
 }
