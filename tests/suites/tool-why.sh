@@ -229,6 +229,7 @@ host_gaps() {
 
 guest_held() {
 	reload
+	paranoid 1
 	as_user=1000 record perf -e cs_etm//u --per-thread -m ,64K sh -c \
 		"kill -STOP \$PPID; (sleep 0.3; kill -CONT \$PPID) & $(busy 200)"
 	asked 0 as 1000
