@@ -3,7 +3,7 @@
 #ifndef CS_TRACE_RATE_H
 #define CS_TRACE_RATE_H
 
-#include "device/sink.h"
+#include "path/path.h"
 
 /* However fast trace comes, smaller quanta are not worth more interrupts than this. */
 #define CS_MIN_PACE_NS	(100UL * NSEC_PER_USEC)
@@ -26,6 +26,15 @@ static inline u64 cs_sink_pace(const struct cs_sink *sink, u64 ns)
 	if (unlikely(pace) && time_is_after_jiffies(READ_ONCE(sink->rate.pace_until)))
 		return min_t(u64, ns, pace);
 	return ns;
+}
+
+/* As cs_sink_pace(), for the trace of @path. */
+static inline u64 cs_path_pace(const struct cs_path *path, u64 ns)
+{
+	/* Any code makes such trace too fast to wait until it has been measured. */
+	if (unlikely(path->is_dense) && !cs_rate_is_lowered())
+		return min_t(u64, ns, CS_MIN_PACE_NS);
+	return cs_sink_pace(path->sink, ns);
 }
 
 /* Whether a quantum takes less than a millisecond to come. Any context, no lock. */

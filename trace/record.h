@@ -49,12 +49,8 @@ static __always_inline u64 cs_cpu_trace_deadline(const struct cs_cpu_trace *trac
 	/* Only a tracer that has died is left for the timer to find. */
 	if (cs_sink_watches_itself(path->sink))
 		return TICK_NSEC;
-	if (path->has_steps) {
-		ns = cs_sink_pace(path->sink, ns);
-		/* Any code makes such trace too fast to wait until it has been measured. */
-		if (unlikely(path->is_dense) && !cs_rate_is_lowered())
-			ns = min_t(u64, ns, CS_MIN_PACE_NS);
-	}
+	if (path->has_steps)
+		ns = cs_path_pace(path, ns);
 	/* With no room, what matters is to notice when the reader has made some. */
 	if (unlikely(!trace->client.fmt.room))
 		ns = min_t(u64, ns, CS_RETRY_NS);
