@@ -35,14 +35,19 @@ host_interrupts_off() {
 	holds "in_driver * 100 / aux_bytes <= $cost"
 }
 
-# After a sleep the driver has forgotten the pace. The start of chrt is a burst that ends its slice.
-only_on_burst=(juno-r1)
-tags_burst=(quick)
-guest_burst() {
+# after_quiet EVENT AUX-SIZE COMMAND...: after a sleep the driver has forgotten the pace.
+after_quiet() {
 	vboard-ctl set settle 0
 	taskset -pc 0 $BASHPID
 	sleep 0.2
-	profiled record perf -e cs_etm/cycacc,cc_threshold=4,branch_broadcast/u -m,16M taskset -c 1 chrt -f 1 loop 300000
+	profiled record perf -e "$1" -m,"$2" taskset -c 1 chrt -f 1 "${@:3}"
+}
+
+# The start of chrt is a burst that ends its slice.
+only_on_burst=(juno-r1)
+tags_burst=(quick)
+guest_burst() {
+	after_quiet cs_etm/cycacc,cc_threshold=4,branch_broadcast/u 16M loop 300000
 }
 
 host_burst() {
@@ -52,14 +57,25 @@ host_burst() {
 	holds 'aux_bytes > 2 << 20' 'records_flagged == 0' 'masked_longest <= 120000'
 }
 
+# In a ring of this size, the first look finds the record due already. Its steps still come before its end.
+only_on_overdue=(juno-r1)
+tags_overdue=(quick)
+guest_overdue() {
+	after_quiet cs_etm//u 1M loop 600000
+}
+
+host_overdue() {
+	count_instructions
+	compare perf --count
+	note "$masked_longest instructions at once, for $aux_bytes bytes"
+	holds 'aux_bytes > 1 << 20' 'records_flagged == 0' 'masked_longest <= 60000'
+}
+
 # Each slice is over before the timer's deadline, so only the end of one can teach the driver the pace.
 only_on_short_bursts=(juno-r1)
 tags_short_bursts=(quick)
 guest_short_bursts() {
-	vboard-ctl set settle 0
-	taskset -pc 0 $BASHPID
-	sleep 0.2
-	profiled record perf -e cs_etm//u -m,16M taskset -c 1 chrt -f 1 slices 25 60000 10000
+	after_quiet cs_etm//u 16M slices 25 60000 10000
 }
 
 host_short_bursts() {
