@@ -82,6 +82,7 @@ struct cs_cpu_trace {
 	struct hrtimer timer;		/* stands in for the interrupt that most sinks lack */
 	struct irq_work irq_work;	/* stands in for @timer where that cannot be set */
 	u64 period;			/* what @timer was last set for, in nanoseconds */
+	unsigned int latency;		/* the least by which @timer has lately been late */
 	bool unwatched;			/* @timer rests, since the tracer is silent */
 	bool may_unwatch;		/* @timer runs, but only until cs_cpu_trace_unwatch() */
 	u64 allowance;			/* for both: how long the tracer may send unserviced */

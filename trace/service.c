@@ -7,6 +7,29 @@
  */
 #include "trace/service.h"
 
+/*
+ * The return from an interrupt takes about as long as its entry, which the timer's latency shows.
+ * On a slow CPU or a debug kernel that can be a whole period, and the task would never run again.
+ */
+static u64 cs_cpu_trace_least_period(const struct cs_cpu_trace *trace)
+{
+	return 4 * trace->latency;
+}
+
+/*
+ * Interrupts that were off make the timer later than the entry alone does, so the figure rises
+ * only slowly. So does a deep idle state, for which only a long period leaves time.
+ */
+static void cs_cpu_trace_note_latency(struct cs_cpu_trace *trace)
+{
+	s64 most = trace->latency + trace->latency / 256 + 16, late;
+
+	if (trace->period >= cs_cpu_trace_least_period(trace) + CS_MIN_PACE_NS)
+		return;
+	late = ktime_sub(ktime_get(), hrtimer_get_expires(&trace->timer));
+	trace->latency = clamp(late, 0LL, most);
+}
+
 /* Have the trace serviced in @ns, or after so long of sending if it is silent. */
 static void cs_cpu_trace_service_in(struct cs_cpu_trace *trace, u64 ns)
 {
@@ -18,7 +41,7 @@ static void cs_cpu_trace_service_in(struct cs_cpu_trace *trace, u64 ns)
 		return;
 	}
 	WRITE_ONCE(trace->unwatched, false);
-	cs_cpu_trace_arm_timer(trace, ns);
+	cs_cpu_trace_arm_timer(trace, max(ns, cs_cpu_trace_least_period(trace)));
 }
 
 /* Pause the tracer for its sink's restart, unless it is paused. Returns whether it was on. */
@@ -195,8 +218,10 @@ static enum hrtimer_restart cs_cpu_trace_timer(struct hrtimer *timer)
 	struct cs_cpu_trace *trace = container_of(timer, struct cs_cpu_trace, timer);
 
 	/* A timer that was left to run out moves to another CPU if its own goes offline. */
-	if (trace->cpu == smp_processor_id())
+	if (trace->cpu == smp_processor_id()) {
+		cs_cpu_trace_note_latency(trace);
 		cs_cpu_trace_service(trace);
+	}
 	return HRTIMER_NORESTART;
 }
 

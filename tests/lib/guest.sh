@@ -63,6 +63,8 @@ clean_up() {
 		vboard-ctl repair
 		vboard-ctl set bandwidth 0
 		vboard-ctl set complete-flush 0
+		vboard-ctl set access-time 200
+		vboard-ctl set irq-latency 2000
 	fi
 	dmesg --read-clear --notime --level=err,warn,notice >&2
 	same "$(vboard-ctl violations)" ''

@@ -123,9 +123,12 @@ struct irq_work { void (*func)(struct irq_work *work); };
 void irq_work_queue(struct irq_work *work);
 
 enum hrtimer_restart { HRTIMER_NORESTART };
-struct hrtimer { enum hrtimer_restart (*func)(struct hrtimer *timer); u64 expires; };
+struct hrtimer { enum hrtimer_restart (*func)(struct hrtimer *timer); u64 expires, expired; };
 #define ns_to_ktime(ns)			(ns)
-#define hrtimer_setup(timer, function, ...)	(*(timer) = (struct hrtimer){ function, 0 })
+#define ktime_get()			now
+#define ktime_sub(a, b)			((a) - (b))
+#define hrtimer_get_expires(timer)	((timer)->expired)
+#define hrtimer_setup(timer, function, ...)	(*(timer) = (struct hrtimer){ .func = function })
 #define hrtimer_is_queued(timer)	((timer)->expires != 0)
 #define hrtimer_try_to_cancel(timer)	((timer)->expires = 0)
 #define hrtimer_start(timer, ns, mode)	start_timer(timer, ns)

@@ -92,6 +92,7 @@ void take_interrupts(void)
 			cpu->work = NULL;
 			work->func(work);
 		} else if (cpu->timer && cpu->timer->expires && cpu->timer->expires <= now) {
+			cpu->timer->expired = cpu->timer->expires;
 			cpu->timer->expires = 0;
 			cpu->timer->func(cpu->timer);
 		} else {

@@ -152,3 +152,26 @@ host_waits_for_the_etf() {
 	holds 'instructions_lost > 100000' 'gaps_busy == records_partial'
 	same "$(calls waiter step)" 7777
 }
+
+# On a slow CPU, or the debug kernel, the return from an interrupt can outlast the timer's period.
+variants_task_outruns_the_timer=(400 700 1000 1400 2000 100000)
+tags_task_outruns_the_timer=(checked)
+guest_task_outruns_the_timer() {
+	[[ $etf ]] || skip 'it needs an ETF'
+	echo "$1" >"$trace_rate"
+	# Or the task would mostly wait for the ETF to be read, whatever the timer does.
+	vboard-ctl set access-time 0
+	timed 20000 >"$spool/untraced"
+	counting "$etf" record perf -e "$(to "$etf")" --per-thread -m,4M taskset -c 1 timed 20000 >"$spool/traced"
+	vboard-ctl set access-time 200
+	cp "$spool"/{un,}traced .
+}
+
+host_task_outruns_the_timer() {
+	local slowdown
+
+	load counters
+	slowdown=$(paste traced untraced | awk '{ a += $1; b += $2 } END { printf "%d", a * 10 / b }')
+	note "the task takes $slowdown tenths of its time"
+	holds "$slowdown <= 100" 'gaps_sink_full == 0'
+}
