@@ -324,7 +324,7 @@ guest_tmc_states() {
 
 # With every level excluded, the tracer sends 15 bytes of sync, the 9 of its core's address, and no more.
 guest_trace_waits_for_a_flush() {
-	local before
+	local before tries=0
 
 	taskset -pc 0 $BASHPID
 	put $etm $VICTLR 0x700201
@@ -332,6 +332,8 @@ guest_trace_waits_for_a_flush() {
 	put $etm $PRGCTLR 1
 	same "$(get $etf $CBUFLEVEL)" 0
 	stop_tmc $etf
+	# The stop waits for a core that is traced and has an interrupt to take.
+	until (($(get $etf $STS) & 4)); do holds "++tries < 100"; done
 	same "$(get $etf $CBUFLEVEL) $(get $etf $RRD)" '8 33'
 	put $etm $PRGCTLR 0
 
