@@ -187,7 +187,8 @@ guest_without_the_list() {
 
 guest_etf_in_use_by_a_recording() {
 	open_gate
-	events dump cpu=4 "config2=$(<"$pmu/sinks/tmc_etf0")" "file=$spool/aux" -- \
+	# A recording has its path only while the CPU runs, and that of a whole CPU holds no task.
+	record other -e cs_etm/@tmc_etf0/u -C 4 -S -- \
 		taskset -c 4 sh -c "echo >&7; while [ ! -e $spool/stop ]; do :; done" &
 	await 1
 	taskset -pc 0 $BASHPID
