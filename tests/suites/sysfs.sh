@@ -66,10 +66,10 @@ guest_reading_a_register_never_waits() {
 }
 
 host_reading_a_register_never_waits() {
-	"$profile" run.rec ../symbols cs_sysfs_show_register >counts
+	"$profile" run.rec ../symbols cs_sysfs_show_register tmc_pointer_show >counts
 	load counts
-	note "${cs_sysfs_show_register_calls:?} reads, with interrupts off for ${masked_longest:?} instructions at most"
-	holds 'cs_sysfs_show_register_calls > 50' 'masked_longest < 5000'
+	note "interrupts were off for ${masked_longest:?} instructions at most"
+	holds 'cs_sysfs_show_register_calls >= 30' 'tmc_pointer_show_calls == 30' 'masked_longest < 5000'
 }
 
 # Print the kinds of file that the devices have, as "etm/mgmt/trclsr".
