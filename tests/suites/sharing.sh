@@ -91,6 +91,6 @@ host_second_recording_joins() {
 	[[ $board != tc2 ]] || round=2
 	is_exact_if_timed first
 	load counters
-	holds 'bytes_in_place < aux_bytes - 100000' "$(<second) > 100000 * round"
+	holds 'bytes_in_place < aux_bytes - 100000' "$(<second) > 100000 * round" 'gaps_timeout == 0'
 	[[ $main_sink != tmc_etr0 ]] || holds 'bytes_in_place > 0'
 }

@@ -13,6 +13,7 @@
 
 #include "qemu/osdep.h"
 #include "hw/core/cpu.h"
+#include "qemu/main-loop.h"
 #include "qemu/timer.h"
 #include "system/cpu-timers.h"
 #include "system/icount-stall.h"
@@ -22,6 +23,10 @@
 /* Reads that follow each other within the first time are a loop. */
 #define LOOP_STEP_NS (10 * SCALE_US)
 #define LONGEST_LOOP_NS SCALE_MS
+
+/* For the host, in all, on each read of a sink that awaits a core. */
+#define CORE_WAIT_US 20000
+#define CORE_POLL_US 50
 
 typedef struct PostedWrite {
     hwaddr offset;
@@ -112,6 +117,23 @@ static void land_writes(CSComponent *c)
     }
 }
 
+/*
+ * No real stop waits for a core, so the reader is held up and does not see the
+ * stop take long. The limit is for a core that waits for all others to pause.
+ */
+static void await_core(CSComponent *c)
+{
+    int64_t deadline = g_get_monotonic_time() + CORE_WAIT_US;
+
+    while (cs_core_lags(c) && g_get_monotonic_time() < deadline) {
+        qemu_mutex_unlock(&c->system->lock);
+        bql_unlock();
+        g_usleep(CORE_POLL_US);
+        bql_lock();
+        qemu_mutex_lock(&c->system->lock);
+    }
+}
+
 static MemTxResult apb_read(void *opaque, hwaddr offset, uint64_t *value,
                             unsigned size, MemTxAttrs attrs)
 {
@@ -126,6 +148,9 @@ static MemTxResult apb_read(void *opaque, hwaddr offset, uint64_t *value,
         cs_hang(c->system, c->name);
     }
     land_writes(c);
+    if (c->awaits_core) {
+        await_core(c);
+    }
     *value = cs_read(c, offset, size, true);
     return MEMTX_OK;
 }

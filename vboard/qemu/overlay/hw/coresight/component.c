@@ -321,6 +321,8 @@ static void component_realize(DeviceState *dev, Error **errp)
         memory_region_init_io(&c->iomem, OBJECT(c), &cs_apb_ops, c,
                               object_get_typename(OBJECT(c)),
                               CS_BLOCK_SIZE);
+        /* A read may wait without the BQL, and other CPUs go on meanwhile. */
+        c->iomem.disable_reentrancy_guard = true;
         sysbus_init_mmio(SYS_BUS_DEVICE(c), &c->iomem);
     }
 }

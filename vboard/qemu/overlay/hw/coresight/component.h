@@ -140,6 +140,7 @@ struct CSComponent {
     unsigned outputs;
     bool asking;                /* for room downstream */
     bool flushing;              /* its inputs */
+    bool awaits_core;           /* what cs_core_lags() last returned */
     CSLink in[CS_INPUTS];
     CSLink out[CS_OUTPUTS];
 
@@ -386,11 +387,11 @@ void cs_check_route(CSComponent *source);
 bool cs_flush_input(CSComponent *c, unsigned port);
 
 /*
- * Whether the host has kept a traced core from an interrupt in user code. No
- * sink finishes a stop meanwhile: a real core would have taken it long before,
- * where TCG runs on to the end of its block.
+ * Whether the sink @c has to put off its stop, because the host has kept a
+ * traced core from an interrupt in user code. A real core would have taken it
+ * long before, where TCG runs on to the end of its block. Sets c->awaits_core.
  */
-bool cs_core_lags(CSSystem *system);
+bool cs_core_lags(CSComponent *c);
 
 /* Let everything that waits for room try again. */
 void cs_retry_stalled(CSSystem *system);

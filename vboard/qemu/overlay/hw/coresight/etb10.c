@@ -160,7 +160,7 @@ static void etb_tick(CSComponent *c)
     CSEtb10 *s = etb(c);
 
     if (s->flushing && cs_settled(&s->flush_delay) &&
-        !(FIELD_EX32(s->ffcr, FFCR, STOPFL) && cs_core_lags(c->system)) &&
+        !(FIELD_EX32(s->ffcr, FFCR, STOPFL) && cs_core_lags(c)) &&
         !cs_has_fault(c, CS_FAULT_STUCK_FLUSH) && cs_flush_input(c, 0)) {
         end_flush(s);
     }

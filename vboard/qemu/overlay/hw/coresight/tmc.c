@@ -143,7 +143,7 @@ static void advance_state(CSComponent *c)
 
     if (s->state == TMC_RUNNING && s->flushing && cs_settled(&s->delay) &&
         !cs_has_fault(c, CS_FAULT_STUCK_FLUSH) &&
-        !(s->stop_after_flush && cs_core_lags(c->system)) &&
+        !(s->stop_after_flush && cs_core_lags(c)) &&
         tmc_data_flush(s, s->stop_after_flush)) {
         s->flushing = false;
         if (s->stop_after_flush) {

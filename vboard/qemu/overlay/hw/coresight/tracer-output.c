@@ -129,8 +129,11 @@ bool tracer_flush(CSComponent *c)
            (s->acks_flush_early && !tracer_is_on(s)) || tracer_drain(s);
 }
 
-bool cs_core_lags(CSSystem *system)
+bool cs_core_lags(CSComponent *c)
 {
+    CSSystem *system = c->system;
+
+    c->awaits_core = false;
     if (icount_enabled()) {
         return false;
     }
@@ -141,10 +144,11 @@ bool cs_core_lags(CSSystem *system)
         if (s && s->tracing && !arm_trace_context(s->cpu).el &&
             (qatomic_read(&CPU(s->cpu)->interrupt_request) &
              CPU_INTERRUPT_HARD)) {
-            return true;
+            c->awaits_core = true;
+            break;
         }
     }
-    return false;
+    return c->awaits_core;
 }
 
 void tracer_retry(CSComponent *c)
