@@ -107,13 +107,13 @@ host_messages() {
 	expected_messages | sort | diff - said
 }
 
-# Every TRBE interrupts at its watermark, whichever interrupt it has.
+# Every TRBE interrupts at its watermark, whichever interrupt it has. The trace is slow, or the timer might see to it all.
 only_on_every_trbe_interrupts=(server-4 mixed.asl)
 guest_every_trbe_interrupts() {
 	local cpu
 
 	for cpu in 0 1 2 3; do
-		record perf -e cs_etm//u taskset -c $cpu loop 600000
+		record perf -e cs_etm//u taskset -c $cpu dd if=/dev/zero of=/dev/null bs=128K count=2000
 		holds "$(awk -v column=$((cpu + 2)) '/cs_etm-trbe/ { n += $column } END { print n + 0 }' /proc/interrupts) > 0"
 	done
 	same "$(grep -c cs_etm-trbe /proc/interrupts)" "$([[ $board == mixed.asl ]] && echo 2 || echo 1)"
