@@ -241,8 +241,8 @@ void cs_cpu_pm_exit(void)
 	cpu_pm_unregister_notifier(&idle_notifier);
 	for_each_possible_cpu(cpu) {
 		for_each_cs_cpu_trace(trace, cpu) {
-			irq_work_sync(&trace->irq_work);
 			hrtimer_cancel(&trace->timer);
+			irq_work_sync(&trace->irq_work);
 		}
 	}
 	/* Have any late csd delivered. Then wait for it, and for CPUs in the idle notifier. */

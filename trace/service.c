@@ -213,15 +213,29 @@ static void cs_cpu_trace_irq_work(struct irq_work *work)
 	cs_cpu_trace_service(container_of(work, struct cs_cpu_trace, irq_work));
 }
 
+/*
+ * If timers keep expiring within one interrupt, the hrtimer core stops them all for as long as that
+ * interrupt has taken, and a small sink or ring fills. So the timer leaves a short period to
+ * another interrupt, which a uniprocessor may be unable to raise.
+ */
+static bool cs_cpu_trace_could_hang(const struct cs_cpu_trace *trace)
+{
+	return trace->period <= CS_MIN_PERIOD_NS + 4 * cs_cpu_trace_least_period(trace) &&
+	       nr_cpu_ids > 1;
+}
+
 static enum hrtimer_restart cs_cpu_trace_timer(struct hrtimer *timer)
 {
 	struct cs_cpu_trace *trace = container_of(timer, struct cs_cpu_trace, timer);
 
 	/* A timer that was left to run out moves to another CPU if its own goes offline. */
-	if (trace->cpu == smp_processor_id()) {
-		cs_cpu_trace_note_latency(trace);
+	if (trace->cpu != smp_processor_id())
+		return HRTIMER_NORESTART;
+	cs_cpu_trace_note_latency(trace);
+	if (cs_cpu_trace_could_hang(trace))
+		irq_work_queue(&trace->irq_work);
+	else
 		cs_cpu_trace_service(trace);
-	}
 	return HRTIMER_NORESTART;
 }
 

@@ -12,6 +12,7 @@
 #include "tests/unit/kernel.h"
 
 #define NR_CPUS			4
+#define nr_cpu_ids		NR_CPUS
 #define CS_HAVE_AUX_IDS		1
 #define __LINUX_ARM_ARCH__	0
 #define TASK_COMM_LEN		16
@@ -100,6 +101,7 @@ extern u64 now;
 void cpu_relax(void);
 void run_cpus(void (*body)(void));
 void take_interrupts(void);
+bool take_irq_work(void);
 
 /* The holder is a CPU's number plus one. */
 typedef struct { unsigned int holder; } raw_spinlock_t;

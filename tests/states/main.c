@@ -190,6 +190,7 @@ static enum hrtimer_restart checked_timer(struct hrtimer *timer)
 	unsigned long locks = locks_taken[this_cpu];
 	enum hrtimer_restart restart = timer_function(timer);
 
+	take_irq_work();
 	CHECK(trace->state != CS_CPU_TRACING || locks_taken[this_cpu] > locks || !trace->client.budget);
 	return restart;
 }

@@ -78,19 +78,27 @@ void run_cpus(void (*body)(void))
 	}
 }
 
+bool take_irq_work(void)
+{
+	struct irq_work *work = cpus[this_cpu].work;
+
+	cpus[this_cpu].work = NULL;
+	if (work)
+		work->func(work);
+	return work;
+}
+
 void take_interrupts(void)
 {
 	struct cpu *cpu = &cpus[this_cpu];
 	call_single_data_t *csd;
-	struct irq_work *work;
 
 	for (;;) {
 		if ((csd = cpu->csd)) {
 			cpu->csd = NULL;
 			csd->func(csd->info);
-		} else if ((work = cpu->work)) {
-			cpu->work = NULL;
-			work->func(work);
+		} else if (take_irq_work()) {
+			continue;
 		} else if (cpu->timer && cpu->timer->expires && cpu->timer->expires <= now) {
 			cpu->timer->expired = cpu->timer->expires;
 			cpu->timer->expires = 0;

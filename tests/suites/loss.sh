@@ -175,3 +175,20 @@ host_task_outruns_the_timer() {
 	note "the task takes $slowdown tenths of its time"
 	holds "$slowdown <= 100" 'gaps_sink_full == 0'
 }
+
+# Print how often the kernel has stopped a CPU's timers, since their interrupt did not come to an end.
+timer_hangs() {
+	awk '$1 == ".nr_hangs" { hangs += $3 } END { print hangs + 0 }' /proc/timer_list
+}
+
+# An interrupt in which timers keep expiring makes the kernel stop all of that CPU's for a while. A small sink would fill.
+tags_timers_never_hang=(checked)
+guest_timers_never_hang() {
+	local before
+
+	[[ $etf ]] || skip 'it needs an ETF'
+	before=$(timer_hangs)
+	# The second event's timer keeps the interrupt going for longer than the period of the driver's.
+	record perf -e "$(to "$etf")" -e cpu-clock/period=400000/u -C 1 -m 64,4M taskset -c 1 loop 100000
+	same "$(timer_hangs)" "$before"
+}

@@ -17,20 +17,13 @@ several() {
 	wait_all
 }
 
-# Print how often the kernel has stopped a CPU's timers, since their interrupt did not come to an end.
-timer_hangs() {
-	awk '$1 == ".nr_hangs" { hangs += $3 } END { print hangs + 0 }' /proc/timer_list
-}
-
 read -ra variants_four_recordings <<<"$(for_sinks :0,1,2,3 :1,1,1,1)"
 tags_four_recordings=(sample:tmc_etr0:0,1,2,3)
 guest_four_recordings() {
 	local cpus
 
-	timer_hangs >hangs
 	IFS=, read -ra cpus <<<"${1#*:}"
 	watched user several "${1%:*}" "${cpus[@]}"
-	timer_hangs >>hangs
 }
 
 host_four_recordings() {
@@ -38,8 +31,6 @@ host_four_recordings() {
 
 	# Where the sink overflows, the rule is: exact, or flagged. Other kernels run this case exactly.
 	keeps_up "$1" || icount=0
-	# These rings are small, and the debug kernel is so slow that it can stop the timer that watches them.
-	[[ $machine_kernel != debug || $(uniq hangs | wc -l) == 1 ]] || icount=0
 	for n in 0 1 2 3; do
 		is_exact_if_timed $n
 		holds 'threads == 2' 'instructions_executed > 2000000'
