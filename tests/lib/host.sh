@@ -103,10 +103,28 @@ enters_an_unnamed_vdso() {
 		(($(stock_perf script -i "$input" --itrace=c -F addr,dso 2>/dev/null | grep -cF '[vdso]')))
 }
 
-# perf follows the wrong code for a while in these two cases. On 32-bit Arm it decodes every program by
-# the last one's mappings, and they overlap. Without build IDs it takes the host's vDSO for the guest's.
+# Whether each address that perf has not found lies in a file's code, and so under a later mapping.
+misses_only_covered_code() {
+	local code address start size
+
+	code=$(stock_perf script -i "$(input_of "$@")" --no-itrace --show-mmap-events 2>/dev/null |
+		sed -nE 's|.*\[(0x[0-9a-f]+)\((0x[0-9a-f]+)\).*: r-xp /[^/].*|\1 \2|p')
+	while read -r address; do
+		while read -r start size; do
+			((address < start || address >= start + size)) || continue 2
+		done <<<"$code"
+		return 1
+	done < <(sed -n 's/.*Debug data not found for address \([^ ]*\) .*/\1/p' complaints)
+	! grep 'Debug data not found' complaints | grep -v ' in //anon$' >/dev/null
+}
+
+# perf follows the wrong code for a while in these two cases. It decodes every program of a process by the last one's
+# mappings, which overlap on 32-bit Arm, and elsewhere by chance. Without build IDs it takes the host's vDSO for the guest's.
 has_to_stray() {
-	{ [[ $machine_kernel == armmp* ]] && has_two_programs "$@"; } || enters_an_unnamed_vdso "$@"
+	if has_two_programs "$@" && { [[ $machine_kernel == armmp* ]] || misses_only_covered_code "$@"; }; then
+		return
+	fi
+	enters_an_unnamed_vdso "$@"
 }
 
 # decode ARG...: stock perf, which must report no error.

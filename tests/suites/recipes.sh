@@ -72,7 +72,7 @@ gives_how_large_would_a_recording_be() {
 	holds "$recorded > 200000" "$counted > $recorded * 9 / 10" "$counted < $recorded * 11 / 10"
 }
 
-gives_flight_recorder() {
+gives_a_programs_last_moments() {
 	contains "$(tail -n 3 output.2)" _exit
 	contains "$(<output.2)" printf
 	stock_perf script --itrace=c -F addr,sym,symoff >calls 2>complaints

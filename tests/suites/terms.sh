@@ -12,9 +12,10 @@ guest_periods() {
 host_periods() {
 	local n=0 bytes interval
 
+	# A tracer also synchronises when its ETR restarts for steps, which takes half a quantum or more.
 	for bytes in 256 4096 1048576; do
 		is_exact $((n += 1))
-		holds "packets_sync >= aux_bytes * 8 / 10 / $bytes" "packets_sync <= aux_bytes / $bytes + records"
+		holds "packets_sync >= aux_bytes * 8 / 10 / $bytes" "packets_sync <= aux_bytes / $bytes + records + aux_bytes / 32768"
 	done
 	# The model merges the default's requests in pairs. Synchronisations and exceptions are stamped too,
 	# and the kernel's cycles count.
