@@ -83,6 +83,7 @@ struct cs_cpu_trace {
 	struct irq_work irq_work;	/* stands in for @timer where that cannot be set */
 	u64 period;			/* what @timer was last set for, in nanoseconds */
 	unsigned int latency;		/* the least by which @timer has lately been late */
+	unsigned int least_period;	/* leaves the task time to run, in spite of that */
 	bool unwatched;			/* @timer rests, since the tracer is silent */
 	bool may_unwatch;		/* @timer runs, but only until cs_cpu_trace_unwatch() */
 	u64 allowance;			/* for both: how long the tracer may send unserviced */

@@ -11,7 +11,7 @@
  * The return from an interrupt takes about as long as its entry, which the timer's latency shows.
  * On a slow CPU or a debug kernel that can be a whole period, and the task would never run again.
  */
-static u64 cs_cpu_trace_least_period(const struct cs_cpu_trace *trace)
+static u64 cs_cpu_trace_ample_period(const struct cs_cpu_trace *trace)
 {
 	return 4 * trace->latency;
 }
@@ -24,10 +24,29 @@ static void cs_cpu_trace_note_latency(struct cs_cpu_trace *trace)
 {
 	s64 most = trace->latency + trace->latency / 256 + 16, late;
 
-	if (trace->period >= cs_cpu_trace_least_period(trace) + CS_MIN_PACE_NS)
+	if (trace->period >= cs_cpu_trace_ample_period(trace) + CS_MIN_PACE_NS)
 		return;
 	late = ktime_sub(ktime_get(), hrtimer_get_expires(&trace->timer));
 	trace->latency = clamp(late, 0LL, most);
+}
+
+/* A period beyond the deadline could let a small sink overflow, so it is reached by degrees. */
+static void cs_cpu_trace_stretch_period(struct cs_cpu_trace *trace)
+{
+	u64 ample = cs_cpu_trace_ample_period(trace), last = min(trace->period, ample);
+
+	trace->least_period = min(last + last / 8, ample);
+}
+
+/* A record that has outgrown an eighth of its sink shows that the task has had too much time. */
+static void cs_cpu_trace_shrink_period(struct cs_cpu_trace *trace)
+{
+	const struct cs_path *path = trace->client.path;
+	u64 due = path->sink->capacity / 8;
+
+	/* Kernel trace grows with the interrupts alone. */
+	if (trace->record.size > due && !path->traces_kernel)
+		trace->least_period = div64_u64(due * trace->least_period, trace->record.size);
 }
 
 /* Have the trace serviced in @ns, or after so long of sending if it is silent. */
@@ -41,7 +60,7 @@ static void cs_cpu_trace_service_in(struct cs_cpu_trace *trace, u64 ns)
 		return;
 	}
 	WRITE_ONCE(trace->unwatched, false);
-	cs_cpu_trace_arm_timer(trace, max(ns, cs_cpu_trace_least_period(trace)));
+	cs_cpu_trace_arm_timer(trace, max_t(u64, ns, trace->least_period));
 }
 
 /* Pause the tracer for its sink's restart, unless it is paused. Returns whether it was on. */
@@ -160,6 +179,7 @@ void cs_cpu_trace_service(void *data)
 			return;
 		}
 		cs_cpu_trace_end_record(trace, true);
+		cs_cpu_trace_shrink_period(trace);
 		cs_quiesce_wait(client, false);
 	}
 	cs_cpu_trace_service_in(trace, cs_cpu_trace_begin_record(trace));
@@ -220,7 +240,7 @@ static void cs_cpu_trace_irq_work(struct irq_work *work)
  */
 static bool cs_cpu_trace_could_hang(const struct cs_cpu_trace *trace)
 {
-	return trace->period <= CS_MIN_PERIOD_NS + 4 * cs_cpu_trace_least_period(trace) &&
+	return trace->period <= CS_MIN_PERIOD_NS + 4 * cs_cpu_trace_ample_period(trace) &&
 	       nr_cpu_ids > 1;
 }
 
@@ -232,6 +252,7 @@ static enum hrtimer_restart cs_cpu_trace_timer(struct hrtimer *timer)
 	if (trace->cpu != smp_processor_id())
 		return HRTIMER_NORESTART;
 	cs_cpu_trace_note_latency(trace);
+	cs_cpu_trace_stretch_period(trace);
 	if (cs_cpu_trace_could_hang(trace))
 		irq_work_queue(&trace->irq_work);
 	else

@@ -44,7 +44,7 @@ static bool fails(const struct fake_sink *fake)
 /* A sink that is not capturing throws its input away. */
 static void trickle(struct fake_sink *fake)
 {
-	if (fake->capturing && fake->level + fake->upstream_level > SINK_SIZE) {
+	if (fake->capturing && fake->level + fake->upstream_level > fake->sink.capacity) {
 		fake->wrapped = true;
 	} else if (fake->capturing) {
 		memcpy(fake->memory + fake->level, fake->upstream, fake->upstream_level);
@@ -91,7 +91,7 @@ static size_t sink_level(struct cs_sink *sink)
 	struct fake_sink *fake = locked_sink(sink);
 
 	CHECK(fake->capturing);
-	return fake->wrapped ? SINK_SIZE : fake->level;
+	return fake->wrapped ? sink->capacity : fake->level;
 }
 
 static struct fake_source *sources[NR_CPUS];
@@ -275,7 +275,10 @@ static int source_stop(struct cs_source *source, struct cs_filters *filters)
 
 static bool source_overflowed(const struct cs_search *search, struct cs_source *source)
 {
-	CHECK(search->from == local_source(source)->searched && search->from <= search->size);
+	struct fake_source *fake = local_source(source);
+
+	CHECK(search->from == fake->searched && search->from <= search->size);
+	fake->left_for_end = search->size - search->from;
 	return false;
 }
 

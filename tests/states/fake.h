@@ -28,6 +28,7 @@ struct fake_source {
 	bool started, on;
 	size_t nr_sent;			/* in the open record */
 	unsigned long searched;		/* the same */
+	unsigned long left_for_end;	/* of the last record, the bytes that no step searched */
 	u8 sent[MAX_RECORD];
 	bool stopping;		/* it is off, and not idle yet */
 };

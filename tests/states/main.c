@@ -3,37 +3,23 @@
  * states KIND FAULTS SEED ROUNDS: the module's state machines against fake operations.
  *
  * Three CPUs share a sink of that kind, which with FAULTS=1 fails now and then. The fourth has a
- * healthy sink to itself. Each CPU starts, stops, pauses and idles at random. A record has to hold
- * exactly what its tracer sent, or else be flagged and hold the start of that.
+ * healthy sink to itself. Each CPU starts, stops, pauses and idles at random.
+ *
+ * states timing SEED ROUNDS: the checks in timing.c.
  */
 
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "fake.h"
-#include "trace/rate.h"
+#include "consumer.h"
+#include "timing.h"
 
 #define STEPS		20000
-#define RING_PAGES	64
 #define NR_STATES	(CS_CPU_ASLEEP + 1)
 
-static struct consumer {
-	struct cs_cpu_trace trace;
-	struct fake_source source;
-	struct cs_filters filters;
-	struct cs_path *path;
-	struct cs_buffer *buffer;
-	unsigned long head;
-	bool has_buffer, record_is_open;
-	bool has_work;		/* its task is to take steps */
-	bool in_gap;		/* a record was flagged, and no trace has come since */
-	bool owes_flag;		/* code has run that no record will hold */
-	void *pages[RING_PAGES];
-} consumers[NR_CPUS];
-
 static struct fake_sink shared, own;
-static unsigned long seed, nr_records, nr_gaps, nr_restarts, nr_steps, seen[NR_STATES];
+static unsigned long seed, nr_restarts, nr_steps, seen[NR_STATES];
 
 void check_failed(const char *file, int line, const char *condition)
 {
@@ -45,55 +31,6 @@ unsigned int below(unsigned int limit)
 {
 	return random() % limit;
 }
-
-static struct cs_buffer *output_begin(struct cs_cpu_trace *trace, struct cs_space *space)
-{
-	struct consumer *me = &consumers[this_cpu];
-
-	CHECK(trace == &me->trace && !me->record_is_open);
-	if (!me->has_buffer)
-		return NULL;
-	me->record_is_open = true;
-	me->source.nr_sent = 0;
-	*space = (struct cs_space){
-		.ring = &me->buffer->ring, .head = me->head, .room = me->buffer->ring.size
-	};
-	return me->buffer;
-}
-
-static bool output_end(struct cs_cpu_trace *trace, const struct cs_record *record)
-{
-	static u8 bytes[MAX_RECORD];
-	struct consumer *me = &consumers[this_cpu];
-	bool ours = false;
-	u8 *end = bytes;
-
-	CHECK(me->record_is_open && !me->source.on && !record->skip);
-	for (unsigned long i = 0; i < record->size; i += CS_FRAME_SIZE)
-		end = cs_unframe(cs_frame_load(cs_ring_at(&me->buffer->ring, me->head + i)), &ours, end);
-	me->in_gap = record->gap || (me->in_gap && !record->size);
-
-	CHECK((size_t)(end - bytes) <= me->source.nr_sent);
-	CHECK(!memcmp(bytes, me->source.sent, end - bytes));
-	CHECK(me->in_gap || ((size_t)(end - bytes) == me->source.nr_sent && !me->owes_flag));
-	CHECK(!record->gap || me->source.sink->fault_odds);
-	me->head += record->size;
-	me->record_is_open = false;
-	me->owes_flag = false;
-	nr_records++;
-	nr_gaps += record->gap;
-	return true;
-}
-
-static bool defer_steps(void)
-{
-	if (!below(4))
-		return false;
-	consumers[this_cpu].has_work = true;
-	return true;
-}
-
-static const struct cs_output_ops output_ops = { output_begin, output_end, defer_steps };
 
 /* What each state promises of the hardware and of the consumer. */
 static void check_state(struct consumer *me)
@@ -200,7 +137,6 @@ static void run_cpu(void)
 	struct consumer *me = &consumers[this_cpu];
 	unsigned int starts;
 
-	cs_cpu_trace_init(&me->trace, this_cpu, &output_ops);
 	timer_function = me->trace.timer.func;
 	me->trace.timer.func = checked_timer;
 	for (int step = 0; step < STEPS; step++) {
@@ -237,24 +173,15 @@ static void check_idle(const struct fake_sink *fake)
 
 static void run_round(enum sink_kind kind, bool faults)
 {
-	static u8 memory[NR_CPUS][RING_PAGES][PAGE_SIZE];
-
 	srandom(seed);
 	cs_system_state = CS_SYSTEM_RUNNING;
 	fake_sink_init(&shared, kind, faults ? 20 + below(300) : 0);
 	fake_sink_init(&own, below(NR_SINK_KINDS), 0);
 	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
-		struct consumer *me = memset(&consumers[cpu], 0, sizeof(*me));
+		struct consumer *me = consumer_init(cpu, cpu < NR_CPUS - 1 ? &shared : &own);
 
-		for (int i = 0; i < RING_PAGES; i++)
-			me->pages[i] = memory[cpu][i];
-		me->path = fake_source_init(&me->source, cpu, cpu < NR_CPUS - 1 ? &shared : &own);
 		me->path->traces_kernel = me->source.sink->fault_odds && below(2);
-		me->buffer = calloc(1, sizeof(*me->buffer) + sizeof(*me->buffer->sinks));
-		me->buffer->ring = (struct cs_ring){ .pages = me->pages, .size = sizeof(memory[cpu]) };
-		me->buffer->first_cpu = me->path->source->cpu;
-		me->buffer->sinks[me->buffer->nr_cpus++] = me->path->sink;
-		cs_cpu_traces[cpu] = NULL;
+		me->refuses_work = true;
 	}
 
 	run_cpus(run_cpu);
@@ -262,36 +189,8 @@ static void run_round(enum sink_kind kind, bool faults)
 	check_idle(&own);
 	/* No fault of the other sink has made this one's tracer purge. */
 	CHECK(!consumers[NR_CPUS - 1].source.source.failed_on_path);
-	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++) {
-		free(consumers[cpu].path);
-		free(consumers[cpu].buffer);
-	}
-}
-
-/* Send @speed MB/s to @sink for a millisecond, and look every 100 microseconds. */
-static void send_at(struct cs_sink *sink, unsigned int speed)
-{
-	for (unsigned int i = 0; i < 10; i++) {
-		now += 100 * NSEC_PER_USEC;
-		sink->rate.flushed += 100 * speed;
-		cs_sink_note_rate(sink, 0);
-	}
-}
-
-/* A sink's rate doubles, at most four times, until it is twice what comes. It never falls. */
-static void check_rate(void)
-{
-	struct cs_sink sink = { .capacity = SZ_1M, .rate.looked_at = now };
-	unsigned int first = cs_sink_rate(&sink), expected = first;
-	unsigned int speed = 1 + below(first << below(5));
-
-	while (expected < 2 * speed && expected < 16 * first)
-		expected *= 2;
-	sink.csdev.lock.holder = this_cpu + 1;
-	send_at(&sink, speed);
-	CHECK(cs_sink_rate(&sink) == expected);
-	send_at(&sink, 0);
-	CHECK(cs_sink_rate(&sink) == expected);
+	for (unsigned int cpu = 0; cpu < NR_CPUS; cpu++)
+		consumer_free(&consumers[cpu]);
 }
 
 int main(int argc, char **argv)
@@ -301,15 +200,23 @@ int main(int argc, char **argv)
 	};
 	enum sink_kind kind = 0;
 
+	if (argc == 4 && !strcmp(argv[1], "timing")) {
+		seed = strtoul(argv[2], NULL, 0);
+		for (long rounds = atol(argv[3]); rounds > 0; rounds--, seed++) {
+			srandom(seed);
+			check_timing();
+		}
+		printf("records %lu\n", nr_records);
+		return 0;
+	}
 	while (argc == 5 && kind < NR_SINK_KINDS && strcmp(argv[1], kinds[kind]))
 		kind++;
 	if (argc != 5 || kind == NR_SINK_KINDS)
-		errx(2, "usage: states fifo|circular|stops-to-read|resumes FAULTS FIRST_SEED ROUNDS");
+		errx(2, "usage: states fifo|circular|stops-to-read|resumes FAULTS FIRST_SEED ROUNDS\n"
+			"       states timing FIRST_SEED ROUNDS");
 	seed = strtoul(argv[3], NULL, 0);
-	for (long rounds = atol(argv[4]); rounds > 0; rounds--, seed++) {
+	for (long rounds = atol(argv[4]); rounds > 0; rounds--, seed++)
 		run_round(kind, atoi(argv[2]));
-		check_rate();
-	}
 
 	for (int state = 0; state < NR_STATES; state++)
 		CHECK(seen[state]);

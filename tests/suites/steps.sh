@@ -57,20 +57,6 @@ host_burst() {
 	holds 'aux_bytes > 2 << 20' 'records_flagged == 0' 'masked_longest <= 120000'
 }
 
-# In a ring of this size, the first look finds the record due already. Its steps still come before its end.
-only_on_overdue=(juno-r1)
-tags_overdue=(quick)
-guest_overdue() {
-	after_quiet cs_etm//u 1M loop 600000
-}
-
-host_overdue() {
-	count_instructions
-	compare perf --count
-	note "$masked_longest instructions at once, for $aux_bytes bytes"
-	holds 'aux_bytes > 1 << 20' 'records_flagged == 0' 'masked_longest <= 60000'
-}
-
 # Each slice is over before the timer's deadline, so only the end of one can teach the driver the pace.
 only_on_short_bursts=(juno-r1)
 tags_short_bursts=(quick)

@@ -21,6 +21,14 @@ host_states() {
 	[[ $1 == fifo,0 ]] || holds 'restarts > 10'
 }
 
+# The rate of a sink, steps before an overdue record's end, and the timer's period on a slow CPU.
+host_timing() {
+	need_states
+	"$states" timing "${SEED-1}" 200 >figures
+	load figures
+	holds 'records > 1000'
+}
+
 # Each with the number of tracers that took part.
 variants_juno_capture=(juno_r1_1/cstrace.bin=5 juno-ret-stck/cstrace.bin=4 juno-uname-002/trace.bin=1)
 host_juno_capture() {

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* When the driver looks at a sink and ends a record, for one task whose trace has a known rate. */
+
+#include "consumer.h"
+#include "timing.h"
+#include "trace/rate.h"
+
+/* What can be read from Juno's ETF with interrupts off. */
+#define SMALL_SINK	15000
+
+static struct fake_sink fake;
+static struct consumer *const me = &consumers[0];
+
+/* Send @speed MB/s to @sink for a millisecond, and look every 100 microseconds. */
+static void send_at(struct cs_sink *sink, unsigned int speed)
+{
+	for (unsigned int i = 0; i < 10; i++) {
+		now += 100 * NSEC_PER_USEC;
+		sink->rate.flushed += 100 * speed;
+		cs_sink_note_rate(sink, 0);
+	}
+}
+
+/* A sink's rate doubles, at most four times, until it is twice what comes. It never falls. */
+static void check_rate(void)
+{
+	struct cs_sink sink = { .capacity = SZ_1M, .rate.looked_at = now };
+	unsigned int first = cs_sink_rate(&sink), expected = first;
+	unsigned int speed = 1 + below(first << below(5));
+
+	while (expected < 2 * speed && expected < 16 * first)
+		expected *= 2;
+	sink.csdev.lock.holder = this_cpu + 1;
+	send_at(&sink, speed);
+	CHECK(cs_sink_rate(&sink) == expected);
+	send_at(&sink, 0);
+	CHECK(cs_sink_rate(&sink) == expected);
+}
+
+static void send_bytes(unsigned long size)
+{
+	for (; size >= CS_FRAME_SIZE; size -= CS_FRAME_SIZE)
+		fake_source_send(&me->source);
+}
+
+/* A burst that makes its record due before any look is sorted and searched in steps all the same. */
+static void overdue(void)
+{
+	unsigned long records = nr_records;
+
+	me->path->has_steps = true;
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	send_bytes(SINK_SIZE / 4 + below(SINK_SIZE / 2));
+	now = me->trace.timer.expires;
+	take_interrupts();
+	while (me->has_work)
+		me->has_work = cs_cpu_trace_step(&me->trace, false);
+	CHECK(nr_records == records + 1);
+	CHECK(me->source.left_for_end < cs_sink_quantum(&fake.sink) / 2);
+}
+
+/*
+ * Run a task that sends @speed MB/s for @periods of the timer. An interrupt takes @latency
+ * nanoseconds to enter, and as long to leave. Returns the mean time that the task gets in a period.
+ */
+static u64 run_task(unsigned int speed, unsigned int latency, unsigned int periods)
+{
+	u64 ran, total = 0;
+
+	for (unsigned int i = 0; i < periods; i++) {
+		now += latency;
+		ran = me->trace.timer.expires - min(now, me->trace.timer.expires);
+		send_bytes(ran * speed / NSEC_PER_USEC);
+		now += ran + latency;
+		total += ran;
+		take_interrupts();
+	}
+	return total / periods;
+}
+
+/*
+ * A task gets time on a slow CPU, and that time does not overflow a small sink when the trace comes faster.
+ * Beyond 30 µs of latency, one step of the period can be too much for trace at 1 GB/s.
+ */
+static void slow_cpu(void)
+{
+	unsigned int latency = 4000 + below(26000), sparse = 1 + below(8), dense = 500 + below(500);
+
+	fake.sink.capacity = SMALL_SINK;
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	run_task(sparse, latency, 1000);
+	CHECK(run_task(sparse, latency, 50) >= latency);
+
+	/* Another task comes, and then the CPU's clock rises. */
+	cs_cpu_trace_stop(&me->trace);
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	CHECK(run_task(dense / 2, latency, 50 + below(50)) * dense / 2 >= SMALL_SINK / 32 * NSEC_PER_USEC);
+	run_task(dense, latency * 9 / 10, 50);
+}
+
+static void (*scenario)(void);
+
+static void run_scenario(void)
+{
+	if (this_cpu)
+		return;
+	me->has_buffer = true;
+	cs_cpu_trace_enable_path(&me->trace, me->path);
+	scenario();
+	cs_cpu_trace_stop(&me->trace);
+	cs_cpu_trace_disable_path(&me->trace);
+}
+
+/* The consumer checks that no record has a gap. */
+static void check_scenario(void (*body)(void), enum sink_kind kind)
+{
+	fake_sink_init(&fake, kind, 0);
+	consumer_init(0, &fake);
+	scenario = body;
+	run_cpus(run_scenario);
+	consumer_free(me);
+}
+
+void check_timing(void)
+{
+	cs_system_state = CS_SYSTEM_RUNNING;
+	check_rate();
+	check_scenario(overdue, FIFO);
+	check_scenario(overdue, CIRCULAR);
+	check_scenario(overdue, RESUMES);
+	check_scenario(slow_cpu, STOPS_TO_READ);
+}
