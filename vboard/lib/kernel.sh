@@ -43,7 +43,7 @@ make_debian_kernel() {
 	mkdir -p usr/lib
 	ln -s usr/lib lib
 	unpack . "${own[@]/%/:$arch}" "${shared[@]}"
-	ln -s "$(find boot usr/lib/modules -maxdepth 2 -type f -name 'vmlinuz*')" Image
+	ln -s "$(find . -type f -regex '\./\(boot\|usr/lib/modules/[^/]*\)/vmlinuz[^/]*')" Image
 	ln -s "usr/src/linux-headers-$release" build
 
 	sed -i "s|/usr/src/|$PWD/usr/src/|" build/Makefile
