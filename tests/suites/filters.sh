@@ -54,7 +54,13 @@ guest_start_and_stop() {
 host_start_and_stop() {
 	local start stop
 
-	same "$(calls perf step)" $((12 * 200))
+	if [[ $board == tc2 ]]; then
+		# Stock perf can drop branches from the trace of an ETMv3.
+		"$top/vboard/cs-etm" timeline -o calls.json
+		same "$(grep -o '"step"' calls.json | wc -l)" $((12 * 200))
+	else
+		same "$(calls perf step)" $((12 * 200))
+	fi
 	[[ $1 == --per-thread ]] || return 0
 	start=$(in_library begin) stop=$(in_library end)
 	is_exact perf --start "${start%+*}" --stop "${stop%+*}"
