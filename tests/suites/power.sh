@@ -60,16 +60,33 @@ timer_interrupts() {
 		END { print n }' sign=-1 <<<"$before"$'\n-\n'"$after"
 }
 
+# Print the bytes of trace in two seconds of rest. Builtins add the least to them.
+bytes_at_rest() {
+	local never sign file bytes sum=0
+
+	exec {never}<> <(:)
+	for sign in -1 1; do
+		read -r -t $((sign < 0 ? 1 : 2)) -u "$never" || true
+		for file in "$devices/$main_sink"*/stats/bytes_delivered; do
+			read -r bytes <"$file"
+			sum=$((sum + sign * bytes))
+		done
+	done
+	echo $sum
+}
+
 variants_idle_cpus_sleep=(u uk)
 tags_idle_cpus_sleep=(idle coverage:uk)
 guest_idle_cpus_sleep() {
 	local untraced traced
 
+	[[ $1 == u ]] || ! is_debug_kernel || skip "perf cannot save this kernel's trace as it comes, so the machine never rests"
 	untraced=$(timer_interrupts)
 	open_gate
 	record perf -e "cs_etm//$1" -a "${gated[@]}" true &
 	await 1
 	traced=$(counting "$main_sink" timer_interrupts)
+	echo "bytes_at_rest $(bytes_at_rest)" >>counters
 	release 1
 	wait_all
 	note "$traced timer interrupts in two seconds, and $untraced untraced"
@@ -79,8 +96,8 @@ guest_idle_cpus_sleep() {
 # CPUs that power down together must neither cut each other's trace, nor keep waking each other.
 host_idle_cpus_sleep() {
 	load counters
-	note "$bytes_delivered bytes"
-	holds 'gaps_busy + gaps_sink_full == 0' 'bytes_delivered < 4 << 20'
+	note "${bytes_at_rest:?} bytes in two seconds"
+	holds 'gaps_busy + gaps_sink_full == 0' 'bytes_at_rest > 0' 'bytes_at_rest < 5 << 19'
 }
 
 # The CPU's timer has stopped by the time that a task comes, which then sends more than a sink holds.
