@@ -6,6 +6,7 @@
 # Sets $main_sink, which is the default; $etf, if all CPUs reach one; and $board_sinks to those.
 # A name without a number stands for each CPU's own sink of that kind.
 # $timestamp is that term, which has another name on tc2.
+# $usual_cpu, if set, is a CPU to stay on where the amount of trace matters: a PTM sends less than any ETM.
 # $has_trf is 1 if the cores have FEAT_TRF, with which a driver can prohibit trace at a level.
 describe_board() {
 	case $board in
@@ -15,6 +16,8 @@ describe_board() {
 	many | acpi | retention.asl | iort.asl | etms.asl) main_sink=tmc_etr etf='' ;;
 	*) main_sink=tmc_etr0 etf=tmc_etf0 ;;
 	esac
+	usual_cpu=''
+	[[ $board != tc2 ]] || usual_cpu=2
 	board_sinks=("$main_sink" ${etf:+"$etf"})
 	case $board in
 	ete-* | errata.dts | server | server-4 | mixed.asl) has_trf=1 ;;

@@ -6,7 +6,7 @@
 variants_equals_delivered=(4194304 262144 4096)
 tags_equals_delivered=(coverage:4194304 arm32)
 guest_equals_delivered() {
-	counts record "aux_size=$1" -- sh -c 'loop 300000; :; exec loop 300000' >result
+	counts record "aux_size=$1" -- ${usual_cpu:+taskset -c "$usual_cpu"} sh -c 'loop 300000; :; exec loop 300000' >result
 }
 
 host_equals_delivered() {

@@ -44,6 +44,7 @@ guest_one_thread() {
 	local mode=()
 
 	[[ $1 == *,default ]] || mode=(--per-thread)
+	[[ ! $usual_cpu ]] || taskset -pc "$usual_cpu" $BASHPID
 	counting "${1%,*}" trace -e "$(to "${1%,*}")" "${mode[@]}" loop $rounds
 }
 

@@ -142,10 +142,10 @@ host_one_bad_tracer() {
 }
 
 guest_all_tracers_bad() {
-	local cpu
+	local etm
 
-	for cpu in {0..5}; do
-		vboard-ctl fault "etm@$(basename "$(readlink -f "$devices/etm$cpu/..")" .etm)" forbidden
+	for etm in "$devices"/etm[0-9]*; do
+		vboard-ctl fault "etm@$(basename "$(readlink -f "$etm/..")" .etm)" forbidden
 	done
 	same "$(events open cpu=1) $(events open)" 'ENODEV ENODEV'
 	vboard-ctl repair
