@@ -6,7 +6,7 @@
 # Sets $main_sink, which is the default; $etf, if all CPUs reach one; and $board_sinks to those.
 # A name without a number stands for each CPU's own sink of that kind.
 # $timestamp is that term, which has another name on tc2.
-# $usual_cpu, if set, is a CPU to stay on where the amount of trace matters: a PTM sends less than any ETM.
+# $usual_cpu, if set, is a CPU to stay on where the amount of trace matters: tc2's PTMs send less than its ETMv3s.
 # $has_trf is 1 if the cores have FEAT_TRF, with which a driver can prohibit trace at a level.
 describe_board() {
 	case $board in
