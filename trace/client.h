@@ -96,6 +96,12 @@ static inline bool cs_client_is_direct(const struct cs_sink_client *client)
 	return client->mode >= CS_MODE_IN_PLACE;
 }
 
+/* So many unread bytes in @sink make a record due. The rest is for the time until it has ended. */
+static inline size_t cs_sink_due_level(const struct cs_sink *sink)
+{
+	return sink->capacity / 8;
+}
+
 /* Of the sink's @level, the bytes that have not been flushed. Needs the sink's lock. */
 static inline size_t cs_client_fresh(const struct cs_sink_client *client, size_t level)
 {

@@ -33,7 +33,7 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	    (sink->watermark > cs_sink_quantum(sink) && !cs_sink_is_busy(sink)))
 		return CS_NEED_END;
 	if ((client->fmt.size + unread > due ||
-	     (client->mode != CS_MODE_RAW && unread >= sink->capacity / 8)) &&
+	     (client->mode != CS_MODE_RAW && unread >= cs_sink_due_level(sink))) &&
 	    !cs_steps_come_first(client, unread, fresh))
 		return CS_NEED_END;
 

@@ -38,11 +38,11 @@ static void cs_cpu_trace_stretch_period(struct cs_cpu_trace *trace)
 	trace->least_period = min(last + last / 8, ample);
 }
 
-/* A record that has outgrown an eighth of its sink shows that the task has had too much time. */
+/* A record that has outgrown its sink's due level shows that the task has had too much time. */
 static void cs_cpu_trace_shrink_period(struct cs_cpu_trace *trace)
 {
 	const struct cs_path *path = trace->client.path;
-	u64 due = path->sink->capacity / 8;
+	u64 due = cs_sink_due_level(path->sink);
 
 	/* Kernel trace grows with the interrupts alone. */
 	if (trace->record.size > due && !path->traces_kernel)
