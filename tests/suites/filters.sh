@@ -2,9 +2,6 @@
 #
 # Address filters. All inside them is traced, and nothing else but the run to the next branch.
 
-# shellcheck source=/dev/null
-. "${BASH_SOURCE[0]%/*}/../lib/answers.sh"
-
 modes=(--per-thread -d)
 moves=__arm64_sys_sched_setaffinity sleeps=__arm64_sys_clock_nanosleep
 [[ $board != tc2 ]] || moves=sched_setaffinity sleeps=hrtimer_nanosleep
@@ -57,13 +54,7 @@ guest_start_and_stop() {
 host_start_and_stop() {
 	local start stop
 
-	if [[ $board == tc2 && $1 == -d ]]; then
-		# Stock perf can drop branches from the trace of an ETMv3.
-		answer timeline -o calls.json
-		same "$(slices calls.json 'len(named("step"))')" $((12 * 200))
-	else
-		same "$(calls perf step)" $((12 * 200))
-	fi
+	same "$(calls perf step)" $((12 * 200))
 	[[ $1 == --per-thread ]] || return 0
 	start=$(in_library begin) stop=$(in_library end)
 	is_exact perf --start "${start%+*}" --stop "${stop%+*}"

@@ -133,8 +133,10 @@ gapless() {
 }
 
 # branches NAME [OPTION...]: print the kind of each branch in NAME.data, and the function that it left.
+# perf reads a field that OpenCSD never sets for an ETMv3, so new memory has to be zeros.
 branches() {
-	limited perf script -i "$1.data" --itrace=b -F flags,ip,sym "${@:2}"
+	GLIBC_TUNABLES=glibc.malloc.perturb=255:glibc.malloc.tcache_count=0 \
+		limited perf script -i "$1.data" --itrace=b -F flags,ip,sym "${@:2}"
 }
 
 # returns NAME FUNCTION [OPTION...]: print how often it ran to its end. perf shows a return
