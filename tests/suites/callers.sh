@@ -30,7 +30,7 @@ guest_no_kernel_ranges() {
 }
 
 host_no_kernel_ranges() {
-	same "$(decode evlist -v | head -n 1 | grep -oE 'exclude_(hv|guest)' | cut -d_ -f2 | xargs)" \
+	same "$(decode evlist -v | head -n 1 | tr ' ' '\n' | sed -nE 's/^exclude_(hv|guest):$/\1/p' | xargs)" \
 		"${exclusions[$1]}"
 	is_exact perf
 	holds 'instructions_kernel == 0' 'elements_exception > 20'
