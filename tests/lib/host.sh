@@ -130,8 +130,8 @@ has_to_stray() {
 # decode ARG...: stock perf, which must report no error.
 decode() {
 	stock_perf "$@" 2>complaints
-	# No file has the code that the kernel steps through for a uprobe.
-	sed -i '/Debug data not found .* in \[uprobes\]$/d' complaints
+	# No file has the code that the kernel steps through for a uprobe, or its helpers for 32-bit programs.
+	sed -Ei '/Debug data not found .* in \[(uprobes|vectors)\]$/d' complaints
 	if grep -q 'Debug data not found' complaints && has_to_stray "$@"; then
 		sed -i '/Debug data not found/d' complaints
 	fi

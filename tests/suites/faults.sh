@@ -197,16 +197,19 @@ variants_memory_is_kept_until_the_etr_stops=(recording unloading)
 tags_memory_is_kept_until_the_etr_stops=(lifetime:unloading)
 not_on_memory_is_kept_until_the_etr_stops=(soc600)
 guest_memory_is_kept_until_the_etr_stops() {
+	local abandoned
+
 	needs_debug_kernel
-	same "$(mapped_for_the_etr)" 0
+	# An earlier case may have unloaded the module under an ETR that never stopped.
+	abandoned=$(mapped_for_the_etr)
 	events remap -- vboard-ctl fault "${node[tmc_etr0]}" stuck-ready
-	same "$(mapped_for_the_etr)" $((5 << 20))
+	same "$(mapped_for_the_etr)" $((abandoned + (5 << 20)))
 	vboard-ctl repair
 	case $1 in
 	recording) holds "$(events dump "file=$spool/aux" -- loop 1000) > 3000" ;;
 	unloading) reload ;;
 	esac
-	same "$(mapped_for_the_etr)" 0
+	same "$(mapped_for_the_etr)" "$abandoned"
 }
 
 tags_no_unbinding_or_unloading_in_use=(coverage)
