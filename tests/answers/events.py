@@ -2,6 +2,7 @@
 """Read a timeline in JSON. As a program: FILE NAME prints the stack of each slice of that name."""
 
 import json
+import signal
 import sys
 from collections import defaultdict
 from decimal import Decimal
@@ -42,6 +43,7 @@ def stack_of(event):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for _, slices in sorted(threads_of(sys.argv[1]).items()):
         for each in slices:
             if each["name"] == sys.argv[2]:
