@@ -92,7 +92,7 @@ static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 	if (rate->recent && !cs_rate_is_lowered())
 		pace = cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent;
 	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max(pace, CS_MIN_PACE_NS) : 0);
-	WRITE_ONCE(rate->pace_until, jiffies + HZ / 10);
+	WRITE_ONCE(rate->pace_until, jiffies + CS_PACE_JIFFIES);
 }
 
 /* Measure the rate of @sink, which has @fresh bytes that are not flushed. Needs its lock. */
@@ -117,8 +117,8 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 }
 
 /*
- * A record has ended in a burst that no look has measured. Until one does, take trace to come at
- * the rate of @sink. Interrupts off; takes the sink's lock.
+ * Take trace to come at the rate of @sink, until a look has measured it. Interrupts off; takes the
+ * sink's lock.
  */
 void cs_sink_expect_bursts(struct cs_sink *sink)
 {

@@ -8,6 +8,9 @@
 /* However fast trace comes, smaller quanta are not worth more interrupts than this. */
 #define CS_MIN_PACE_NS	(100UL * NSEC_PER_USEC)
 
+/* A pace that has not been measured again for so long lapses. */
+#define CS_PACE_JIFFIES	(HZ / 10)
+
 /* More than steps leave for a record's end, when they keep pace. */
 #define CS_BURST	(SZ_64K + SZ_32K)
 

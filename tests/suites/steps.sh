@@ -58,10 +58,12 @@ host_burst() {
 }
 
 # Each slice is over before the timer's deadline, so only the end of one can teach the driver the pace.
+# The variant is the microseconds between two slices. In the longer time, that pace lapses.
+variants_short_bursts=(10000 150000)
 only_on_short_bursts=(juno-r1)
-tags_short_bursts=(quick)
+tags_short_bursts=(quick:10000)
 guest_short_bursts() {
-	after_quiet cs_etm//u 16M slices 25 60000 10000
+	after_quiet cs_etm//u 16M slices 25 60000 "$1"
 }
 
 host_short_bursts() {
