@@ -24,7 +24,7 @@ host_make_install() {
 	contains "$(tail -n 1 said)" 'The cs-etm tool is left out: it needs libopencsd-dev'
 	same "$(installed)" "$always cs-etm.conf cs_etm.ko"
 	contains "$(modinfo root/lib/modules/*/updates/cs_etm.ko*)" 'license:        GPL' \
-		$'depends:        \n' 'alias:          amba:'
+		$'depends:        configfs\n' 'alias:          amba:'
 
 	use_cross_libraries
 	staged_make install
