@@ -28,7 +28,7 @@ host_make_install() {
 
 	use_cross_libraries
 	staged_make install
-	same "$(installed)" "cs-etm cs-etm $always cs-etm.1 cs-etm.conf cs_etm.ko"
+	same "$(installed)" "cs-etm cs-etm cs-etm-recorder.service $always cs-etm.1 cs-etm.conf cs_etm.ko"
 	contains "$(readelf -h root/usr/local/bin/cs-etm)" AArch64
 
 	make uninstall DESTDIR=root DEPMOD=true
