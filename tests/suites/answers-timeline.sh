@@ -170,9 +170,11 @@ watch_server() {
 	chown 0 perf.data
 }
 
-# A request has two instructions a round. So that no other is long, nothing can preempt one.
+# A request takes 3 ns a round. So that no other is long, nothing can preempt one.
 tags_windows=(quick)
 host_windows() {
+	local start ends
+
 	programs flow
 	guest alone watch_server
 	contains "$(<said)" 'request took '
@@ -186,7 +188,12 @@ host_windows() {
 	has_stacks timeline.json rare "$(stacks_of timeline.json rare | grep ' > serve$')"
 	holds "$(slices timeline.json 'max(e["end"] for e in s) - min(e["start"] for e in s)') / 100 == 300"
 	holds "$(slices timeline.json 'max(e["end"] for e in s) - named("rare")[0]["start"]') < 20"
-	holds "$(slices timeline.json 'len(named("request"))') > 5"
+	# An interrupt may take most of the window, so the whole timeline says what belongs in it.
+	start=$(slices timeline.json 'min(e["start"] for e in s)')
+	ends="sorted((e['end'], e['name']) for e in s if $start + 100 < e['end'] < $start + 29990)"
+	answer timeline -o whole.json
+	same "$(slices timeline.json "$ends")" "$(slices whole.json "$ends")"
+	contains "$(slices timeline.json "$ends")" "'work'"
 
 	refuses 1 'calls of request took longer than 1.00 s: the longest took' answer timeline --slower-than request=1s -o none.json
 	refuses 1 'coroutine was never called' answer timeline --trigger coroutine -o none.json
