@@ -90,27 +90,20 @@ void cs_cpu_trace_disable_path(struct cs_cpu_trace *trace)
 		trace->borrow(false);
 }
 
-/*
- * The pace has lapsed while @trace was stopped, and a task that wakes may begin with a burst.
- * Without an early look, del could find all of that burst. A watermark already sees to one.
- */
-static noinline void cs_cpu_trace_end_rest(struct cs_cpu_trace *trace)
-{
-	const struct cs_path *path = trace->client.path;
-
-	if (path && path->has_steps && trace->output->defer_steps && !path->sink->is_percpu)
-		cs_sink_expect_bursts(path->sink);
-}
-
 /* Trace, and keep @filters until cs_cpu_trace_stop(). */
 void cs_cpu_trace_start(struct cs_cpu_trace *trace, struct cs_filters *filters)
 {
+	u64 ns;
+
 	lockdep_assert_irqs_disabled();
 	trace->filters = filters;
-	if (unlikely(time_is_before_jiffies(trace->last_stop + CS_PACE_JIFFIES)))
-		cs_cpu_trace_end_rest(trace);
 	WRITE_ONCE(trace->state, trace->state == CS_CPU_READY ? CS_CPU_WAITING : CS_CPU_BLOCKED);
-	cs_cpu_trace_arm_timer(trace, cs_cpu_trace_begin_record(trace));
+	ns = cs_cpu_trace_begin_record(trace);
+	if (unlikely(time_is_before_jiffies(trace->last_stop + CS_PACE_JIFFIES))) {
+		trace->early = cs_path_first_look(trace->client.path);
+		ns = cs_early_look(&trace->early, ns);
+	}
+	cs_cpu_trace_arm_timer(trace, ns);
 }
 
 /* Stop the tracer and deliver all that it sent. Waits for another CPU only briefly. */

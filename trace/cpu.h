@@ -84,6 +84,7 @@ struct cs_cpu_trace {
 	u64 period;			/* what @timer was last set for, in nanoseconds */
 	unsigned int latency;		/* the least by which @timer has lately been late */
 	unsigned int least_period;	/* leaves the task time to run, in spite of that */
+	unsigned int early;		/* for cs_early_look() */
 	bool unwatched;			/* @timer rests, since the tracer is silent */
 	bool may_unwatch;		/* @timer runs, but only until cs_cpu_trace_unwatch() */
 	u64 allowance;			/* for both: how long the tracer may send unserviced */

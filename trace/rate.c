@@ -24,8 +24,6 @@
 /* To split a byte out of its frame costs so many times as much as to copy it. */
 #define SPLIT_COST		5
 
-#define MAX_PACE_NS		(10 * NSEC_PER_MSEC)
-
 /* Over less time, the FIFOs on the way would show as a rate. */
 #define MIN_SAMPLE_NS		(50 * NSEC_PER_USEC)
 
@@ -83,7 +81,7 @@ unsigned long cs_sink_quantum(const struct cs_sink *sink)
 static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 {
 	struct cs_sink_rate *rate = &sink->rate;
-	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace = MAX_PACE_NS;
+	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace = CS_MAX_PACE_NS;
 
 	rate->split = sink->demux.nr_split;
 	if (bytes)
@@ -91,7 +89,7 @@ static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 			   div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split));
 	if (rate->recent && !cs_rate_is_lowered())
 		pace = cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent;
-	WRITE_ONCE(rate->pace, pace < MAX_PACE_NS ? max(pace, CS_MIN_PACE_NS) : 0);
+	WRITE_ONCE(rate->pace, pace < CS_MAX_PACE_NS ? max(pace, CS_MIN_PACE_NS) : 0);
 	WRITE_ONCE(rate->pace_until, jiffies + CS_PACE_JIFFIES);
 }
 
@@ -117,8 +115,8 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 }
 
 /*
- * Take trace to come at the rate of @sink, until a look has measured it. Interrupts off; takes the
- * sink's lock.
+ * A record has ended in a burst that no look has measured. Until one does, take trace to come at
+ * the rate of @sink. Interrupts off; takes the sink's lock.
  */
 void cs_sink_expect_bursts(struct cs_sink *sink)
 {

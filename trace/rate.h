@@ -8,6 +8,9 @@
 /* However fast trace comes, smaller quanta are not worth more interrupts than this. */
 #define CS_MIN_PACE_NS	(100UL * NSEC_PER_USEC)
 
+/* A longer pace is none. */
+#define CS_MAX_PACE_NS	(10UL * NSEC_PER_MSEC)
+
 /* A pace that has not been measured again for so long lapses. */
 #define CS_PACE_JIFFIES	(HZ / 10)
 
@@ -38,6 +41,32 @@ static inline u64 cs_path_pace(const struct cs_path *path, u64 ns)
 	if (unlikely(path->is_dense) && !cs_rate_is_lowered())
 		return min_t(u64, ns, CS_MIN_PACE_NS);
 	return cs_sink_pace(path->sink, ns);
+}
+
+/*
+ * The pace has lapsed while a trace along @path, or NULL, was stopped, and a task that wakes may
+ * begin with a burst. Return the first value for cs_early_look(). A TRBE has its watermark instead.
+ * Any context, no lock.
+ */
+static inline unsigned int cs_path_first_look(const struct cs_path *path)
+{
+	if (!path || !path->has_steps || path->sink->is_percpu || cs_rate_is_lowered())
+		return 0;
+	return CS_MIN_PACE_NS / 2;
+}
+
+/*
+ * Return @ns, or less unless @early is 0. Two looks at the shortest pace measure the real one.
+ * From then on the wait doubles, until it is no longer early. Any context, no lock.
+ */
+static inline u64 cs_early_look(unsigned int *early, u64 ns)
+{
+	u64 wait = max_t(u64, *early, CS_MIN_PACE_NS);
+
+	if (likely(!*early))
+		return ns;
+	*early = wait < min_t(u64, ns, CS_MAX_PACE_NS) ? 2 * *early : 0;
+	return min(wait, ns);
 }
 
 /* Whether a quantum takes less than a millisecond to come. Any context, no lock. */

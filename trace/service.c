@@ -60,6 +60,7 @@ static void cs_cpu_trace_service_in(struct cs_cpu_trace *trace, u64 ns)
 		return;
 	}
 	WRITE_ONCE(trace->unwatched, false);
+	ns = cs_early_look(&trace->early, ns);
 	cs_cpu_trace_arm_timer(trace, max_t(u64, ns, trace->least_period));
 }
 

@@ -3,7 +3,7 @@
 
 #include "consumer.h"
 #include "timing.h"
-#include "trace/rate.h"
+#include "trace/record.h"
 
 /* What can be read from Juno's ETF with interrupts off. */
 #define SMALL_SINK	15000
@@ -57,6 +57,46 @@ static void overdue(void)
 		me->has_work = cs_cpu_trace_step(&me->trace, false);
 	CHECK(nr_records == records + 1);
 	CHECK(me->source.left_for_end < cs_sink_quantum(&fake.sink) / 2);
+}
+
+/* Let the timer run out, and return for how long it was set. */
+static u64 next_look(void)
+{
+	u64 wait = me->trace.timer.expires - now;
+
+	now += wait;
+	take_interrupts();
+	return wait;
+}
+
+static void start_after(u64 ns)
+{
+	cs_cpu_trace_stop(&me->trace);
+	now += ns;
+	take_interrupts();
+	cs_cpu_trace_start(&me->trace, &me->filters);
+}
+
+/* After a rest, no look waits for longer than the slice has run. Later slices pay nothing for that. */
+static void after_rest(void)
+{
+	u64 rest = (110 + below(200)) * NSEC_PER_MSEC, age, wait, deadline;
+	unsigned int looks = 0;
+
+	/* The tracer sends nothing, so these need no memory. */
+	fake.sink.capacity = me->buffer->ring.size = SZ_1M << (2 + below(3));
+	me->path->has_steps = true;
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	start_after(rest);
+	deadline = cs_cpu_trace_deadline(&me->trace);
+	CHECK(deadline > 2 * CS_MIN_PACE_NS);
+	for (age = 0; (wait = next_look()) < deadline; age += wait)
+		CHECK(wait == max_t(u64, age, CS_MIN_PACE_NS) && ++looks < 10);
+	CHECK(age >= deadline);
+
+	start_after(rest);
+	start_after(NSEC_PER_MSEC);
+	CHECK(next_look() == deadline);
 }
 
 /*
@@ -128,5 +168,6 @@ void check_timing(void)
 	check_scenario(overdue, FIFO);
 	check_scenario(overdue, CIRCULAR);
 	check_scenario(overdue, RESUMES);
+	check_scenario(after_rest, CIRCULAR);
 	check_scenario(slow_cpu, STOPS_TO_READ);
 }
