@@ -151,6 +151,9 @@ guest_all_tracers_bad() {
 	vboard-ctl repair
 }
 
+# The module cannot free the memory of an ETR that has not stopped when it is unloaded.
+abandoned_mark=/run/etr-memory-abandoned
+
 # The fault outlasts the recording that it broke, and is there when the driver next looks.
 variants_mended_late=(
 	etm1,{forbidden,dead,stuck-idle},{reload,hotplug}
@@ -166,7 +169,10 @@ guest_mended_late() {
 	taskset -pc 0 $BASHPID
 	events dump cpu=1 "file=$spool/aux" -- taskset -c 1 vboard-ctl fault "${node[$component]}" "$fault"
 	case $step in
-	reload) reload ;;
+	reload)
+		reload
+		[[ $component,$fault != tmc_etr0,stuck-* ]] || touch "$abandoned_mark"
+		;;
 	hotplug)
 		online 0 1
 		online 1 1
@@ -200,8 +206,9 @@ guest_memory_is_kept_until_the_etr_stops() {
 	local abandoned
 
 	needs_debug_kernel
-	# An earlier case may have unloaded the module under an ETR that never stopped.
 	abandoned=$(mapped_for_the_etr)
+	[[ -e $abandoned_mark ]] || same "$abandoned" 0
+	holds 'abandoned <= 5 << 20'
 	events remap -- vboard-ctl fault "${node[tmc_etr0]}" stuck-ready
 	same "$(mapped_for_the_etr)" $((abandoned + (5 << 20)))
 	vboard-ctl repair
