@@ -22,6 +22,13 @@ has_domains() {
 	[[ $(states domain) ]]
 }
 
+# ring USUAL DEBUG: print perf's option for an AUX area of one of those sizes. The debug kernel sends
+# far more trace, which perf cannot save as it comes, and nothing holds a whole CPU.
+ring() {
+	! is_debug_kernel || shift
+	echo "-m,$1"
+}
+
 # Its timer has to be slow enough for a CPU that is being traced to power down.
 variants_idle=(--per-thread -d -a ${etf:+etf})
 tags_idle=(idle coverage:{-a,etf} checked:-a)
@@ -104,18 +111,15 @@ host_idle_cpus_sleep() {
 variants_burst_after_idle=(u uk)
 tags_burst_after_idle=(idle coverage:u checked:uk)
 guest_burst_after_idle() {
-	local ring=16M
-
-	# The debug kernel sends twenty times as much, which perf cannot save as it comes.
-	! is_debug_kernel || ring=128M
 	taskset -pc 0 $BASHPID
 	stay_awake
-	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 "-m,$ring" sh -c \
+	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 "$(ring 16M 256M)" sh -c \
 		"sleep 0.1; taskset -c 1 sh -c 'sleep 0.1; $(busy 6000)'"
 }
 
 host_burst_after_idle() {
 	load counters
+	note "${bytes_delivered:?} bytes"
 	holds 'bytes_delivered > 5 << 20' 'gaps_sink_full + gaps_overflow + gaps_ring_full == 0'
 }
 
@@ -135,7 +139,7 @@ host_idle_loop_that_polls() {
 guest_idle_with_kernel_trace() {
 	echo 50 >"$trace_rate"
 	taskset -pc 0 $BASHPID
-	losing watched all record perf -e cs_etm// -C 1 taskset -c 1 migrate 3 20000
+	losing watched all record perf -e cs_etm// -C 1 "$(ring 4M 16M)" taskset -c 1 migrate 3 20000
 }
 
 host_idle_with_kernel_trace() {
@@ -217,7 +221,7 @@ host_suspend() {
 
 tags_suspend_is_a_gap_in_kernel_trace=(coverage)
 guest_suspend_is_a_gap_in_kernel_trace() {
-	suspending counting "$main_sink" record perf -e cs_etm// -C 1 sh -c "$suspend; taskset -c 1 loop 500"
+	suspending counting "$main_sink" record perf -e cs_etm// -C 1 "$(ring 4M 32M)" sh -c "$suspend; taskset -c 1 loop 500"
 	hand_over
 }
 
