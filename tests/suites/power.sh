@@ -109,8 +109,10 @@ host_idle_cpus_sleep() {
 
 # The CPU's timer has stopped by the time that a task comes, which then sends more than a sink holds.
 variants_burst_after_idle=(u uk)
-tags_burst_after_idle=(idle coverage:u checked:uk)
+tags_burst_after_idle=(idle coverage:u {checked,arm32}:uk)
 guest_burst_after_idle() {
+	[[ $1,$main_sink != uk,etb* ]] || ! is_debug_kernel ||
+		skip 'the debug kernel makes more trace than an ETB can be emptied of'
 	taskset -pc 0 $BASHPID
 	stay_awake
 	counting "$main_sink" record perf -e "cs_etm//$1" -C 1,2 "$(ring 16M 256M)" sh -c \
