@@ -151,20 +151,41 @@ static void cs_evidence_salvage(struct cs_sink *sink, unsigned int index)
 	cs_evidence_offer(index);
 }
 
+/*
+ * If @sink, an ETF, has come through the reset as a link, it holds the newest trace of an ETR that
+ * is yet to be probed. A flush hands that on, and there is nothing to copy.
+ */
+static void cs_evidence_empty_link(struct cs_sink *sink)
+{
+	struct cs_salvage salvage = { .sink = sink };
+
+	guard(mutex)(&cs_mutex);
+	cs_device_work(&sink->csdev, cs_evidence_stop_sink, &salvage);
+}
+
 /* The probe goes on to stop a sink that was left running, so this is the time to look. */
 static int cs_evidence_add_dev(struct device *dev, struct subsys_interface *interface)
 {
 	struct cs_sink *sink = to_cs_device(dev)->sink;
 	struct cs_crash_seal seal;
+	bool etr_waits = false;
 
 	guard(mutex)(&evidence_mutex);
 	if (is_withdrawn || !sink || !sink->circular_ops || sink->is_percpu)
 		return 0;
-	for (unsigned int n = 0; n < cs_region.header.nr_sinks; n++)
-		if (!strncmp(cs_region_sink(n)->parent, dev_name(sink->csdev.parent),
-			     sizeof(cs_region_sink(n)->parent) - 1) &&
-		    cs_region_read_seal(n, &seal) && seal.phase == CS_CRASH_RUNNING)
+	for (unsigned int n = 0; n < cs_region.header.nr_sinks; n++) {
+		const struct cs_crash_sink *kept = cs_region_sink(n);
+
+		if (!cs_region_read_seal(n, &seal) || seal.phase != CS_CRASH_RUNNING)
+			continue;
+		if (!strncmp(kept->parent, dev_name(dev->parent), sizeof(kept->parent) - 1)) {
 			cs_evidence_salvage(sink, n);
+			return 0;
+		}
+		etr_waits |= !kept->is_copied && !kept->is_raw;
+	}
+	if (etr_waits && sink->csdev.type->set_ports)
+		cs_evidence_empty_link(sink);
 	return 0;
 }
 

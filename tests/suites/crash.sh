@@ -146,14 +146,27 @@ host_watchdog() {
 	contains "$(<shown)" 'The machine was reset with no panic' 'Its sink never stopped'
 }
 
-# The ETR and the ETF keep their state through this board's reset, so only what a tracer still had is missing.
+# has_salvaged SINK TURNS: each CPU lacks fewer than so many.
+has_salvaged() {
+	judge
+	note "CPU0 lacks $cpu0_turns_missing turns, and CPU1 $cpu1_turns_missing"
+	holds 'cpu1_branches > 1500' "cpu1_turns_missing < $2" "cpu0_turns_missing < $2"
+	same "$(grep -c 'never stopped' shown || true) $(<devices)" "0 /dev/crash_$1"
+}
+
+# The sinks and the links between them keep their state through this board's reset, so only what a tracer still had is missing.
 # That is less than 64 bytes, and a turn takes at least two.
 variants_sink_outlasts_the_reset=(tmc_etr0 tmc_etf0)
 host_sink_outlasts_the_reset() {
 	across_reset juno-lasting.dts "begin $1; crash hang" "$show; ls /dev/crash_* >devices"
-	judge
-	holds 'cpu1_branches > 1500' 'cpu1_turns_missing < 32' 'cpu0_turns_missing < 32'
-	same "$(grep -c 'never stopped' shown || true) $(<devices)" "0 /dev/crash_$1"
+	has_salvaged "$1" 32
+}
+
+# The funnel behind the ETF is closed after this board's reset. So the 256 bytes and one frame that
+# the ETF can hold for the ETR are missing too, and its flush does not end.
+host_link_does_not_outlast_the_reset() {
+	across_reset juno-lasting-tmcs.dts 'begin tmc_etr0; crash hang' "$show; ls /dev/crash_* >devices"
+	has_salvaged tmc_etr0 $(((64 + 256 + 16) / 2))
 }
 
 host_reset_clears_an_etf() {
