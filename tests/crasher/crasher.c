@@ -3,6 +3,7 @@
  * Crashes the kernel in the way that is written to its parameter "crash". In any crash it also
  * finishes QEMU's record of execution, if it has been given that record's token.
  */
+#include <linux/delay.h>
 #include <linux/io.h>
 #include <linux/kprobes.h>
 #include <linux/kthread.h>
@@ -87,8 +88,11 @@ static int crasher_keep_busy(void *unused)
 		crasher_wander(seed);
 		cond_resched();
 	}
-	if (!atomic_read(&crasher_parked))
+	/* On its way to idle it could wait for a lock of the crashed CPU, and never answer. */
+	if (!atomic_read(&crasher_parked)) {
+		mdelay(50);
 		return 0;
+	}
 	/* The other CPU's turns can have filled a small sink, and a decoder needs an A-sync. */
 	for (u32 n = 0, state = U32_MAX / 3; n < TURNS / 5; n++)
 		state = crasher_turn(state, n);
