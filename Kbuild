@@ -16,8 +16,8 @@ cs_etm-$(CONFIG_ARM64) += $(addprefix recorder/, code.o crash.o evidence.o file.
 cs_etm-y += $(addprefix sysfs/, capture.o chardev.o enable.o etm4.o etm4-files.o session.o \
 	status.o strobe.o)
 cs_etm-y += $(addprefix cti/, channels.o cti.o probe.o)
-cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-scan.o etm4-setup.o \
-	etm4-walk.o source.o)
+cs_etm-y += $(addprefix sources/, etm4.o etm4-config.o etm4-probe.o etm4-raw.o etm4-scan.o \
+	etm4-setup.o etm4-walk.o source.o)
 cs_etm-y += $(addprefix links/, funnel.o replicator.o static.o tnoc.o)
 cs_etm-y += $(addprefix sinks/, catu.o ctcu.o etb10.o etr-buf.o rrd.o tmc.o tmc-catu.o tmc-etf.o \
 	tmc-etr.o tmc-etr-circular.o tmc-etr400.o tmc-etr600.o tmc-irq.o tmc-probe.o tmc-sg.o tpiu.o)

@@ -56,6 +56,7 @@ struct cs_sink_ops {
  * struct cs_direct_ops - capture straight into a consumer's ring
  * @mode: CS_MODE_IN_PLACE, for one ring at a time; or CS_MODE_RAW, for any number
  * @map: make @ring reachable, and return a handle; or NULL if it cannot be done. May sleep.
+ *	In CS_MODE_RAW the handle is an address at which the ring is mapped twice in a row.
  * @unmap: undo @map. The ring's owner may have freed its pages. May sleep.
  * @start: capture into the @room bytes at *@pos, moving *@pos up as far as need be. Returns
  *	the size of the window, which leaves CS_TRAILER_SIZE bytes free; or 0 if the room is

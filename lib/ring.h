@@ -56,6 +56,12 @@ static inline void *cs_ring_at(const struct cs_ring *ring, unsigned long pos)
 	return ring->pages[(pos & (ring->size - 1)) / PAGE_SIZE] + pos % PAGE_SIZE;
 }
 
+/* The address of @pos in a ring in CS_MODE_RAW. A whole ring's worth of bytes follows it. */
+static inline u8 *cs_ring_raw_at(const struct cs_ring *ring, unsigned long pos)
+{
+	return ring->mapping + (pos & (ring->size - 1));
+}
+
 /* How many of the @size bytes at @pos lie in the same block. */
 static inline unsigned long cs_ring_span(unsigned long pos, unsigned long size)
 {

@@ -5,14 +5,15 @@
  *
  * The two that find take the whole groups in @size bytes, of which there is at least one. They
  * return the offset of the first group that has a mark, or else of the last group. *@marks gets a
- * nibble for each frame of that group: all ones for a mark.
+ * bit for each marked frame of that group. The bit's number is the frame's offset, scaled down.
  */
 #ifndef CS_LIB_SIMD_H
 #define CS_LIB_SIMD_H
 
 #include <linux/types.h>
 
-#define CS_SIMD_GROUP	256UL
+#define CS_SIMD_GROUP		256UL
+#define CS_SIMD_MARK_SCALE	4
 
 #ifdef __aarch64__
 
@@ -24,8 +25,8 @@
 	".endr\n"
 
 /*
- * Go on to the next group, unless an element of v0, v4, v8 or v12 is zero. Then make a nibble of
- * marks from each of their words.
+ * Go on to the next group, unless an element of v0, v4, v8 or v12 is zero. Then make a mark
+ * of each of their words that has one.
  */
 #define CS_SIMD_UNTIL_ZERO(type, element)			\
 	"umin v1." type ", v0." type ", v4." type "\n"		\
@@ -44,7 +45,8 @@
 	"umaxp v8.16b, v8.16b, v12.16b\n"			\
 	"umaxp v0.16b, v0.16b, v8.16b\n"			\
 	"shrn v0.8b, v0.8h, #4\n"				\
-	"fmov %[marks], d0\n"
+	"fmov %[marks], d0\n"					\
+	"and %[marks], %[marks], #0x1111111111111111\n"
 
 /* Mark each frame's worth in which a doubleword begins with a word of zeros. */
 static inline size_t cs_simd_find_words(const u8 *bytes, size_t size, u64 *marks)

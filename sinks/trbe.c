@@ -146,8 +146,8 @@ static ssize_t trbe_direct_start(struct cs_sink *sink, const struct cs_ring *rin
 		return 0;
 	*pos = start;
 	sink->consumed = 0;
-	err = trbe_enable(to_trbe(sink), ring->mapping,
-			  ring->mapping + PAGE_SIZE + (start & (ring->size - 1)), size, FM_FILL);
+	err = trbe_enable(to_trbe(sink), ring->mapping - PAGE_SIZE, cs_ring_raw_at(ring, start),
+			  size, FM_FILL);
 	return err ? err : size;
 }
 
@@ -171,15 +171,21 @@ static void *trbe_direct_map(struct cs_sink *sink, const struct cs_ring *ring)
 	if (pages[0] && !base)
 		__free_page(pages[0]);
 	kvfree(pages);
-	return base;
+	return base ? base + PAGE_SIZE : NULL;
 }
 
-static void trbe_direct_unmap(struct cs_sink *sink, void *base)
+/* Undo a vmap() at @base, and free the first of its pages. */
+static void trbe_unmap(void *base)
 {
 	struct page *spare = vmalloc_to_page(base);
 
 	vunmap(base);
 	__free_page(spare);
+}
+
+static void trbe_direct_unmap(struct cs_sink *sink, void *mapping)
+{
+	trbe_unmap(mapping - PAGE_SIZE);
 }
 
 const struct cs_direct_ops trbe_direct_ops = {
@@ -211,7 +217,7 @@ static int trbe_alloc(struct cs_sink *sink)
 
 static void trbe_free(struct cs_sink *sink)
 {
-	trbe_direct_unmap(sink, to_trbe(sink)->scrap);
+	trbe_unmap(to_trbe(sink)->scrap);
 }
 
 static int trbe_start(struct cs_sink *sink)

@@ -181,7 +181,5 @@ void etm4_config(const u32 *idr, const struct cs_options *options, struct cs_con
 u32 etm4_trace_filter(const struct cs_options *options, bool at_el2);
 void etm4_view(const struct cs_config *config, const struct cs_filters *filters,
 	       struct etm4_view *view);
-bool etm4_overflowed(const struct cs_search *search);
-long etm4_search(const struct cs_search *search, unsigned long limit, bool simd);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Searching a record for the places where an ETMv4 may have overflowed: its A-syncs, and its end.
+ * Searching frames for the places where an ETMv4 may have overflowed: A-syncs, and a record's end.
  *
  * However it is framed, an A-sync covers five odd bytes in a row, and those are never IDs. One
  * frame has most of the five, with its byte 3 or 11 among them. Little but those two is read.
@@ -11,15 +11,12 @@
 #include <linux/kernel.h>
 
 #include "lib/simd.h"
-#include "sources/etm4-config.h"
+#include "sources/etm4-scan.h"
 #include "sources/etm4-walk.h"
 
 #define EVEN_MASK	(0xff * CS_EVEN_BYTES)
 #define EACH_BYTE	0x0101010101010101ULL
 #define ODD_MASK	(EVEN_MASK << 8)
-
-/* An A-sync and a byte on either side lie within this of each of its zeros. */
-#define REACH		((unsigned long)CS_FRAME_SIZE)
 
 /* Whether each odd byte of @frame is one that fillers, padding or an A-sync can have. */
 static inline bool etm4_may_be_fillers(struct cs_frame frame)
@@ -29,25 +26,7 @@ static inline bool etm4_may_be_fillers(struct cs_frame frame)
 	return !(unlike & ODD_MASK & 0x30 * EACH_BYTE);
 }
 
-/*
- * Nearly every A-sync is a periodic one, which the bytes on either side give away. Whether that
- * fails for @word, if it is zeros. It has 8 of the tracer's bytes before it and 9 after.
- */
-static __always_inline bool etm4_word_is_suspect(const u8 *word)
-{
-	const u8 *end = word + sizeof(u32);
-	u64 next;
-
-	if ((u32)get_unaligned_le64(word))
-		return false;
-	next = get_unaligned_le64(end);
-	end += next ? __ffs64(next) / 8 : 0;
-	return *end == CS_SYNC_END &&
-	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
-		etm4_may_begin_overflow(end[1]));
-}
-
-/* The same for any A-sync that covers an odd byte of @frame, which has a frame on either side. */
+/* etm4_word_is_suspect() for any A-sync over an odd byte of @frame, which is between two frames. */
 static __always_inline bool etm4_frame_is_suspect(const u8 *frame)
 {
 	u8 bytes[3 * CS_FRAME_SIZE], *middle, *end;
@@ -162,85 +141,13 @@ static bool etm4_may_end_in_overflow(const u8 *frame, unsigned int end)
 	return etm4_may_end_overflow(last);
 }
 
-/* etm4_judge_frame() for the four @zeros at @offset of a raw record. */
-static __always_inline bool etm4_judge_raw(const struct cs_span *record, const u8 *zeros,
-					   unsigned long offset)
-{
-	unsigned long in_block = (record->pos + offset) % CS_RING_BLOCK;
-
-	if (offset + REACH <= record->size && in_block + REACH <= CS_RING_BLOCK) {
-		/* Each record begins with an A-sync, which has only the one side. */
-		if (!offset && !etm4_may_begin_overflow(zeros[SYNC_ZEROS + 1]))
-			return false;
-		if (min(offset, in_block) >= REACH && !etm4_word_is_suspect(zeros))
-			return false;
-	}
-	return etm4_scan_syncs(record->ring, record->pos, record->size, offset + sizeof(u32),
-			       sizeof(u64));
-}
-
-/* Whether either of the @n-th pair of doublewords at @bytes begins with a word of zeros. */
-static __always_inline bool etm4_pair_has_zeros(const u8 *bytes, unsigned int n)
-{
-	struct cs_frame pair = cs_frame_load(bytes + n * CS_FRAME_SIZE);
-
-	/* Whole doublewords can be loaded in pairs. */
-	OPTIMIZER_HIDE_VAR(pair.low);
-	OPTIMIZER_HIDE_VAR(pair.high);
-	return unlikely(!(u32)pair.low) || unlikely(!(u32)pair.high);
-}
-
-static __always_inline bool etm4_four_pairs_have_zeros(const u8 *bytes, unsigned int n)
-{
-	return etm4_pair_has_zeros(bytes, n) || etm4_pair_has_zeros(bytes, n + 1) ||
-	       etm4_pair_has_zeros(bytes, n + 2) || etm4_pair_has_zeros(bytes, n + 3);
-}
-
-/* Return the first doubleword from @bytes on that begins with a word of zeros, or else @end. */
-static const u8 *etm4_find_zeros(const u8 *bytes, const u8 *end)
-{
-	const u8 *strides_end = bytes + round_down(end - bytes, 8 * CS_FRAME_SIZE);
-
-	while (bytes != strides_end && !etm4_four_pairs_have_zeros(bytes, 0) &&
-	       !etm4_four_pairs_have_zeros(bytes, 4))
-		bytes += 8 * CS_FRAME_SIZE;
-	while (bytes != end && (u32)get_unaligned_le64(bytes))
-		bytes += sizeof(u64);
-	return bytes;
-}
-
-/*
- * Probe from @offset up to @to. Raw, an A-sync's zeros cover the first word of an aligned
- * doubleword. The last doubleword can reach past the record, but not past the record's block.
- */
-static noinline bool etm4_probe_raw(const struct cs_span *record, unsigned long offset,
-				    unsigned long to)
-{
-	const u8 *bytes, *found;
-	unsigned long span;
-
-	offset += -(record->pos + offset) % sizeof(u64);
-	while (offset < to) {
-		bytes = cs_ring_at(record->ring, record->pos + offset);
-		span = cs_ring_span(record->pos + offset, round_up(to - offset, sizeof(u64)));
-		found = etm4_find_zeros(bytes, bytes + span);
-		offset += found - bytes;
-		if (found == bytes + span)
-			continue;
-		if (etm4_judge_raw(record, found, offset))
-			return true;
-		offset += sizeof(u64);
-	}
-	return false;
-}
-
 /* Probe the frames from @offset up to @to. */
 static __always_inline bool etm4_probe_frames(const struct cs_span *record, unsigned long offset,
 					      unsigned long to)
 {
 	const u8 *frames, *end, *found;
 
-	for (offset = max(offset, REACH); offset < to; offset += found - frames) {
+	for (offset = max_t(unsigned long, offset, CS_FRAME_SIZE); offset < to; offset += found - frames) {
 		frames = cs_ring_at(record->ring, record->pos + offset);
 		end = frames + cs_ring_span(record->pos + offset, to - offset);
 		found = etm4_find_frame(frames, end);
@@ -269,45 +176,29 @@ static bool etm4_judge_last(const struct cs_span *record, unsigned long offset, 
 	       etm4_ends_in_overflow(record->ring, record->pos, record->size);
 }
 
-static bool etm4_scan_frames(struct cs_span record, unsigned long from)
+/* cs_source_ops::overflowed, for a record of frames. */
+bool etm4_frames_overflowed(const struct cs_search *search)
 {
+	struct cs_span record = { search->ring, search->pos, search->size };
 	unsigned long end = etm4_find_end(&record);
 	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
 
 	if (!end)
 		return false;
 	record.size = last + CS_FRAME_SIZE;
-	return etm4_probe_frames(&record, from, last) || etm4_judge_last(&record, last, end - last);
-}
-
-/* cs_source_ops::overflowed */
-bool etm4_overflowed(const struct cs_search *search)
-{
-	const struct cs_span record = { search->ring, search->pos, search->size };
-
-	if (record.ring->mode != CS_MODE_RAW)
-		return etm4_scan_frames(record, search->from);
-	return (record.size > sizeof(u32) &&
-		etm4_probe_raw(&(struct cs_span){ record.ring, record.pos, record.size },
-			       search->from, record.size - sizeof(u32))) ||
-	       etm4_ends_in_overflow(record.ring, record.pos, record.size);
+	return etm4_probe_frames(&record, search->from, last) ||
+	       etm4_judge_last(&record, last, end - last);
 }
 
 /*
  * More is to come, so an A-sync can be judged only if something follows that is no filler. Return
- * the offset of the last such byte, or of its frame; or @from, if there is none after that.
+ * the offset of the last frame that has such a byte; or @from, if there is none after that.
  */
 static unsigned long etm4_find_judged(const struct cs_span *record, unsigned long from)
 {
 	unsigned long offset = record->size;
-	u8 byte;
 
-	while (offset > from && record->ring->mode == CS_MODE_RAW) {
-		byte = *(u8 *)cs_ring_at(record->ring, record->pos + --offset);
-		if (byte != EXTENSION && byte != CS_SYNC_END && !etm4_may_end_overflow(byte))
-			break;
-	}
-	while (offset > from && record->ring->mode != CS_MODE_RAW) {
+	while (offset > from) {
 		offset -= CS_FRAME_SIZE;
 		if (!etm4_may_be_fillers(cs_span_frame(record, offset)))
 			break;
@@ -318,21 +209,7 @@ static unsigned long etm4_find_judged(const struct cs_span *record, unsigned lon
 static noinline bool etm4_probe_part(const struct cs_span *record, unsigned long from,
 				     unsigned long to)
 {
-	if (record->ring->mode == CS_MODE_RAW)
-		return etm4_probe_raw(record, from, to);
 	return etm4_probe_frames(record, from, to);
-}
-
-/* Whether the frame's worth at @bytes and @offset, which is marked, shows an overflow. */
-static __always_inline bool etm4_judge_mark(const struct cs_span *record, const u8 *bytes,
-					    unsigned long offset, bool raw)
-{
-	if (!raw)
-		return etm4_has_most_zeros(cs_frame_load(bytes)) &&
-		       etm4_judge_frame(record, bytes, offset);
-	if (!(u32)get_unaligned_le64(bytes) && etm4_judge_raw(record, bytes, offset))
-		return true;
-	return !(u32)get_unaligned_le64(bytes + 8) && etm4_judge_raw(record, bytes + 8, offset + 8);
 }
 
 /*
@@ -340,30 +217,29 @@ static __always_inline bool etm4_judge_mark(const struct cs_span *record, const 
  * most of an A-sync's odd bytes include both of one word.
  */
 static __always_inline bool etm4_search_block(const struct cs_span *record, unsigned long offset,
-					      unsigned long size, bool raw)
+					      unsigned long size)
 {
 	const u8 *first = cs_ring_at(record->ring, record->pos + offset), *end = first + size;
 	const u8 *group, *marked;
 	u64 marks = 0;
 
 	for (group = first; group < end; group += CS_SIMD_GROUP) {
-		group += raw ? cs_simd_find_words(group, end - group, &marks) :
-			       cs_simd_find_pairs(group, end - group, &marks);
-		for (marks &= 0x11 * EACH_BYTE; marks; marks &= marks - 1) {
-			marked = group + __ffs64(marks) * 4;
-			if (etm4_judge_mark(record, marked, offset + (marked - first), raw))
+		group += cs_simd_find_pairs(group, end - group, &marks);
+		for (; marks; marks &= marks - 1) {
+			marked = group + __ffs64(marks) * CS_SIMD_MARK_SCALE;
+			if (etm4_has_most_zeros(cs_frame_load(marked)) &&
+			    etm4_judge_frame(record, marked, offset + (marked - first)))
 				return true;
 		}
 	}
 	return false;
 }
 
-/* cs_source_ops::search */
-long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
+/* cs_source_ops::search, for a record of frames. */
+long etm4_frames_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
 	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
 	unsigned long offset = search->from, to, size;
-	bool raw = search->ring->mode == CS_MODE_RAW;
 
 	to = min(etm4_find_judged(record, offset), offset + limit);
 	size = -(record->pos + offset) % CS_SIMD_GROUP;
@@ -374,8 +250,7 @@ long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
 
 	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size) {
 		size = cs_ring_span(record->pos + offset, round_down(to - offset, CS_SIMD_GROUP));
-		if (raw ? etm4_search_block(record, offset, size, true) :
-			  etm4_search_block(record, offset, size, false))
+		if (etm4_search_block(record, offset, size))
 			return -1;
 	}
 	return offset;

@@ -7,7 +7,7 @@
  * an A-sync, or is the last thing that the tracer sent. Any number of Discard,
  * Ignore and Event packets may lie between: the fillers (Arm ARM, D4.5.4).
  *
- * This file judges one place, a byte at a time. etm4-scan.c finds the places.
+ * This file judges one place, a byte at a time. etm4-scan.c and etm4-raw.c find the places.
  *
  * Pure logic: any context, no lock.
  */

@@ -28,6 +28,24 @@ static inline bool etm4_may_end_overflow(u8 byte)
 	return byte == OVERFLOW || byte == DISCARD || etm4_is_short_filler(byte);
 }
 
+/*
+ * Nearly every A-sync is a periodic one, which the bytes on either side give away. Whether that
+ * fails for @word, if it is zeros. It has 8 of the tracer's bytes before it and 9 after.
+ */
+static __always_inline bool etm4_word_is_suspect(const u8 *word)
+{
+	const u8 *end = word + sizeof(u32);
+	u64 next;
+
+	if ((u32)get_unaligned_le64(word))
+		return false;
+	next = get_unaligned_le64(end);
+	end += next ? __ffs64(next) / 8 : 0;
+	return *end == CS_SYNC_END &&
+	       (!end[-SYNC_ZEROS - 1] || etm4_may_end_overflow(end[-SYNC_ZEROS - 1]) ||
+		etm4_may_begin_overflow(end[1]));
+}
+
 bool etm4_scan_syncs(const struct cs_ring *ring, unsigned long pos, unsigned long size,
 		     unsigned long offset, unsigned int count);
 bool etm4_ends_in_overflow(const struct cs_ring *ring, unsigned long pos, unsigned long size);

@@ -5,6 +5,7 @@
  * with its CPU whenever it is not tracing, which each start has to find out.
  */
 #include "sources/etm4.h"
+#include "sources/etm4-scan.h"
 #include "sources/etm4-walk.h"
 
 /* A reset sets the OS lock. Where the lock is the CPU's, the kernel has cleared it since. */

@@ -6,7 +6,7 @@
 . "$top/tests/lib/fetched.sh"
 
 pure_sources=(lib/{demux,formatter,options,ring,snapshot,trim}.c firmware/{graph,ids}.c sources/etm{3,4}-{config,scan}.c
-	sources/etm4-walk.c)
+	sources/etm4-{raw,walk}.c)
 
 stub_headers() {
 	mkdir linux

@@ -15,9 +15,8 @@ alone() {
 }
 
 # MODE,THE MOST INSTRUCTIONS WITH INTERRUPTS OFF,THE MOST FOR 100 BYTES
-# A TRBE has the target of 15 too, but a quantum that meets it keeps interrupts off for too long.
 variants_interrupts_off=(--per-thread,60000,31 -d,120000,45)
-[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000,17)
+[[ $main_sink != trbe ]] || variants_interrupts_off=(-d,15000,15)
 tags_interrupts_off=(quick)
 guest_interrupts_off() {
 	vboard-ctl set settle 0
@@ -32,7 +31,7 @@ host_interrupts_off() {
 	compare perf --count
 	note "$masked_longest instructions at once and $in_driver in all, for $aux_bytes bytes"
 	holds 'aux_bytes > 4 << 20' "masked_longest <= $masked" 'work_calls > 40'
-	holds "in_driver * 100 / aux_bytes <= $cost"
+	holds "in_driver * 100 <= $cost * aux_bytes"
 }
 
 # after_quiet EVENT AUX-SIZE COMMAND...: after a sleep the driver has forgotten the pace.

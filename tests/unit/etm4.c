@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sources/etm4-config.h"
+#include "sources/etm4-scan.h"
 #include "unit.h"
 
 static const u32 cortex_a53[ETM4_NR_IDRS] = {
@@ -292,10 +293,12 @@ void test_etm4_scan(void)
 
 	/* The same bytes, as a trace buffer writes them. */
 	ring.mode = CS_MODE_RAW;
-	fmt.start = below(ring.size);
+	fmt.start = below(2) ? below(ring.size) : ring.size - below(trace.size);
 	for (size_t i = 0; i < trace.size; i++)
 		*(u8 *)cs_ring_at(&ring, fmt.start + i) = trace.at[i];
+	ring.mapping = copy_ring(&ring, 0, 2 * ring.size);
 	CHECK(overflowed(&ring, fmt.start, trace.size) == (place != NONE));
+	free(ring.mapping);
 	free_sources(sources);
 	free(trace.at);
 	free(frames.at);

@@ -35,6 +35,7 @@ typedef uint64_t u64, phys_addr_t;
 
 #define round_up(x, unit)	round_down((x) + (unit) - 1, unit)
 #define round_down(x, unit)	((x) / (unit) * (unit))
+#define PTR_ALIGN(p, unit)	((p) + -(unsigned long)(p) % (unit))
 #define min(a, b)		((a) < (b) ? (a) : (b))
 #define max(a, b)		((a) > (b) ? (a) : (b))
 #define min_t(type, a, b)	min((type)(a), (type)(b))

@@ -9,6 +9,7 @@
 #ifndef CS_LIB_SIMD_H
 #define CS_LIB_SIMD_H
 #define CS_SIMD_GROUP		256UL
+#define CS_SIMD_MARK_SCALE	4
 #define cs_simd_find_words	plain_find_words
 #define cs_simd_find_pairs	plain_find_pairs
 #define cs_simd_copy_run	plain_copy_run
@@ -23,7 +24,7 @@ static inline size_t plain_find(const u8 *bytes, size_t size, u64 *marks, size_t
 			const u8 *at = bytes + group + n;
 
 			if (!((at[0] | at[1] << 8 | at[2] << 16 | (u32)at[3] << 24) & mask))
-				*marks |= 0xfULL << n / 16 * 4;
+				*marks |= 1ULL << n / 16 * 16 / CS_SIMD_MARK_SCALE;
 		}
 		if (*marks || group + 2 * CS_SIMD_GROUP > size)
 			return group;
