@@ -8,6 +8,13 @@
 /* Where mappings are bounced, they come from a small pool that all devices share. */
 #define MAX_BOUNCED	SZ_1M
 
+static bool etr_chunk_alloc(const struct etr_buf *buf, struct etr_chunk *chunk, gfp_t gfp)
+{
+	chunk->page = dma_alloc_pages(buf->dev, BIT(buf->chunk_shift), &chunk->dma, DMA_FROM_DEVICE,
+				      gfp | __GFP_NOWARN);
+	return chunk->page;
+}
+
 /* Give @buf its next chunk: the next page of @ring, or with no @ring new memory. */
 static int etr_buf_add_chunk(struct etr_buf *buf, const struct cs_ring *ring)
 {
@@ -22,9 +29,9 @@ static int etr_buf_add_chunk(struct etr_buf *buf, const struct cs_ring *ring)
 			return -ENOMEM;
 		get_page(chunk->page);
 	} else {
-		chunk->page = dma_alloc_pages(buf->dev, size, &chunk->dma, DMA_FROM_DEVICE,
-					      GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
-		if (!chunk->page)
+		/* A request that may sleep goes to the CMA first, and moves or evicts its pages. */
+		if (!etr_chunk_alloc(buf, chunk, GFP_NOWAIT) &&
+		    !etr_chunk_alloc(buf, chunk, GFP_KERNEL | __GFP_RETRY_MAYFAIL))
 			return -ENOMEM;
 		/* Zeroing the memory left dirty lines, which must not land on trace. */
 		dma_sync_single_for_device(buf->dev, chunk->dma, size, DMA_FROM_DEVICE);

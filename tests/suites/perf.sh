@@ -47,6 +47,18 @@ host_record_saved_twice() {
 	same "$(calls perf step)" 5000
 }
 
+# An allocation from the CMA would drain every CPU's free pages, and evict part of the page cache.
+tags_etr_takes_free_memory_first=(quick)
+guest_etr_takes_free_memory_first() {
+	local before
+
+	awk '$5 == "type" && $6 != "CMA" && $NF != 0 { found = 1 } END { exit !found }' /proc/pagetypeinfo ||
+		skip 'no large block is free'
+	before=$(grep cma_alloc /proc/vmstat)
+	record perf -e cs_etm/@tmc_etr0/u true
+	same "$(grep cma_alloc /proc/vmstat)" "$before"
+}
+
 guest_kcore() {
 	watched all perf record -o "$spool/perf.data" -e cs_etm//k --kcore recurse 70
 }
