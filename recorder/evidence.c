@@ -129,6 +129,12 @@ static int cs_evidence_stop_sink(void *data)
 	return 0;
 }
 
+static void cs_evidence_stop(struct cs_salvage *salvage)
+{
+	guard(mutex)(&cs_mutex);
+	cs_device_work(&salvage->sink->csdev, cs_evidence_stop_sink, salvage);
+}
+
 /* @sink has not been touched since the reset. If it is still claimed, it has kept its state. */
 static void cs_evidence_salvage(struct cs_sink *sink, unsigned int index)
 {
@@ -142,25 +148,12 @@ static void cs_evidence_salvage(struct cs_sink *sink, unsigned int index)
 	if (kept.is_copied == sink->system_memory)
 		return;
 	salvage.circular.mapping = sink->system_memory ? salvage.circular.memory : NULL;
-	scoped_guard(mutex, &cs_mutex)
-		cs_device_work(&sink->csdev, cs_evidence_stop_sink, &salvage);
+	cs_evidence_stop(&salvage);
 	if (salvage.err)
 		cs_region_set_phase(index, CS_CRASH_LEFT);
 	else
 		cs_region_seal(index, &salvage.circular, -1);
 	cs_evidence_offer(index);
-}
-
-/*
- * If @sink, an ETF, has come through the reset as a link, it holds the newest trace of an ETR that
- * is yet to be probed. A flush hands that on, and there is nothing to copy.
- */
-static void cs_evidence_empty_link(struct cs_sink *sink)
-{
-	struct cs_salvage salvage = { .sink = sink };
-
-	guard(mutex)(&cs_mutex);
-	cs_device_work(&sink->csdev, cs_evidence_stop_sink, &salvage);
 }
 
 /* The probe goes on to stop a sink that was left running, so this is the time to look. */
@@ -184,8 +177,12 @@ static int cs_evidence_add_dev(struct device *dev, struct subsys_interface *inte
 		}
 		etr_waits |= !kept->is_copied && !kept->is_raw;
 	}
+	/*
+	 * An ETF that has come through the reset as a link holds the newest trace of an ETR that
+	 * is yet to be probed. A stop hands that on, and there is nothing to copy.
+	 */
 	if (etr_waits && sink->csdev.type->set_ports)
-		cs_evidence_empty_link(sink);
+		cs_evidence_stop(&(struct cs_salvage){ .sink = sink });
 	return 0;
 }
 
