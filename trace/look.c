@@ -26,7 +26,7 @@ static enum cs_need cs_client_check_level(struct cs_sink_client *client, struct 
 	fresh = cs_client_fresh(client, level);
 	unread = sink->backlog + fresh;
 	if (look == CS_LOOK_PLAIN)
-		cs_sink_note_rate(sink, fresh);
+		cs_sink_note_rate(sink, fresh, false);
 	due = cs_client_due_size(client);
 	/* With a new record, a sink that has become quiet can do without the timer. */
 	if (sink->has_interrupted ||

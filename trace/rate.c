@@ -93,11 +93,15 @@ static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 	WRITE_ONCE(rate->pace_until, jiffies + CS_PACE_JIFFIES);
 }
 
-/* Measure the rate of @sink, which has @fresh bytes that are not flushed. Needs its lock. */
-void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
+/*
+ * Measure the rate of @sink, in which a look has found @fresh bytes. @is_flushed says that the look
+ * has flushed them too. Needs the sink's lock.
+ */
+void cs_sink_note_rate(struct cs_sink *sink, size_t fresh, bool is_flushed)
 {
 	struct cs_sink_rate *rate = &sink->rate;
-	long bytes = max_t(long, rate->flushed + fresh - rate->seen, 0);
+	unsigned long seen = rate->flushed + (is_flushed ? 0 : fresh);
+	long bytes = max_t(long, seen - rate->seen, 0);
 	s64 ns = local_clock() - rate->looked_at;
 	unsigned int measured;
 
@@ -105,12 +109,13 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh)
 	if (ns < (s64)MIN_SAMPLE_NS)
 		return;
 	rate->looked_at += ns;
-	rate->seen = rate->flushed + fresh;
+	rate->seen = seen;
 	measured = min_t(u64, div64_u64((u64)bytes * NSEC_PER_USEC, ns), cs_sink_rate(sink));
 
 	if (measured > cs_sink_rate(sink) / 2 && !cs_rate_is_lowered())
 		cs_sink_raise_rate(sink);
-	rate->recent = max(measured, rate->recent * 3 / 4);
+	/* The time includes any in which the tracers were quiet, so it would hide a burst. */
+	rate->recent = fresh > CS_BURST ? cs_sink_rate(sink) : max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);
 }
 

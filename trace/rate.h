@@ -20,7 +20,7 @@
 bool cs_rate_is_lowered(void);
 unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
-void cs_sink_note_rate(struct cs_sink *sink, size_t fresh);
+void cs_sink_note_rate(struct cs_sink *sink, size_t fresh, bool is_flushed);
 void cs_sink_expect_bursts(struct cs_sink *sink);
 unsigned long cs_sink_quantum(const struct cs_sink *sink);
 

@@ -124,8 +124,8 @@ enum cs_need cs_steps_restart(struct cs_sink_client *client, unsigned long due)
 
 	lockdep_assert_held(&sink->csdev.lock);
 	cs_client_stop_direct(client);
-	cs_sink_note_rate(sink, 0);
 	fresh = fmt->size - client->part;
+	cs_sink_note_rate(sink, fresh, true);
 	if (client->stop_err || client->overflowed || fmt->ring->mode != CS_MODE_IN_PLACE ||
 	    fresh < cs_sink_quantum(sink) / 2 ||
 	    (fmt->size > due && !cs_steps_come_first(client, fresh, fresh)))

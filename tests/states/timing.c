@@ -17,7 +17,7 @@ static void send_at(struct cs_sink *sink, unsigned int speed)
 	for (unsigned int i = 0; i < 10; i++) {
 		now += 100 * NSEC_PER_USEC;
 		sink->rate.flushed += 100 * speed;
-		cs_sink_note_rate(sink, 0);
+		cs_sink_note_rate(sink, 100 * speed, true);
 	}
 }
 
@@ -35,6 +35,20 @@ static void check_rate(void)
 	CHECK(cs_sink_rate(&sink) == expected);
 	send_at(&sink, 0);
 	CHECK(cs_sink_rate(&sink) == expected);
+}
+
+/* A look that finds a burst sets the shortest pace, however long ago the last look was. */
+static void check_burst(void)
+{
+	struct cs_sink sink = { .capacity = SZ_1M, .rate.looked_at = now };
+	size_t fresh = below(2 * CS_BURST);
+	bool is_flushed = below(2);
+
+	sink.csdev.lock.holder = this_cpu + 1;
+	sink.rate.flushed = is_flushed ? fresh : 0;
+	now += (10 + below(90)) * NSEC_PER_MSEC;
+	cs_sink_note_rate(&sink, fresh, is_flushed);
+	CHECK(cs_sink_pace(&sink, NSEC_PER_MSEC) == (fresh > CS_BURST ? CS_MIN_PACE_NS : NSEC_PER_MSEC));
 }
 
 static void send_bytes(unsigned long size)
@@ -165,6 +179,7 @@ void check_timing(void)
 {
 	cs_system_state = CS_SYSTEM_RUNNING;
 	check_rate();
+	check_burst();
 	check_scenario(overdue, FIFO);
 	check_scenario(overdue, CIRCULAR);
 	check_scenario(overdue, RESUMES);
