@@ -147,7 +147,7 @@ static __always_inline bool etm4_probe_frames(const struct cs_span *record, unsi
 {
 	const u8 *frames, *end, *found;
 
-	for (offset = max_t(unsigned long, offset, CS_FRAME_SIZE); offset < to; offset += found - frames) {
+	for (offset = offset ?: CS_FRAME_SIZE; offset < to; offset += found - frames) {
 		frames = cs_ring_at(record->ring, record->pos + offset);
 		end = frames + cs_ring_span(record->pos + offset, to - offset);
 		found = etm4_find_frame(frames, end);
