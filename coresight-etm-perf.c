@@ -208,15 +208,8 @@ static void cs_cpu_disable_path(struct cs_cpu *cpu)
 	WRITE_ONCE(cpu->event, NULL);
 }
 
-static void cs_event_start(struct perf_event *event, int flags)
+static __always_inline void cs_event_start_stopped(struct cs_cpu *cpu, struct perf_event *event)
 {
-	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
-
-	if (unlikely(flags & PERF_EF_RESUME))
-		return cs_event_pause(event, false);
-	if (!(event->hw.state & PERF_HES_STOPPED))
-		return;
-
 	event->hw.state = 0;
 	/* Whoever changes the filters restarts the event afterwards. */
 	if (cs_perf_filters_changed(event))
@@ -227,6 +220,14 @@ static void cs_event_start(struct perf_event *event, int flags)
 		cs_cpu_start(cpu);
 	else
 		cs_aux_flag_gap(event, CS_DISPLACED, smp_processor_id());
+}
+
+static void cs_event_start(struct perf_event *event, int flags)
+{
+	if (unlikely(flags & PERF_EF_RESUME))
+		cs_event_pause(event, false);
+	else if (event->hw.state & PERF_HES_STOPPED)
+		cs_event_start_stopped(this_cpu_ptr(cs_cpus), event);
 }
 
 /*
@@ -286,7 +287,7 @@ static int cs_event_add(struct perf_event *event, int flags)
 	if (likely(!cpu->event))
 		cs_cpu_enable_path(cpu, event);
 	if (flags & PERF_EF_START)
-		cs_event_start(event, PERF_EF_RELOAD);
+		cs_event_start_stopped(cpu, event);
 	return 0;
 }
 

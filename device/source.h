@@ -28,10 +28,10 @@
  *	and strobe states in @filters. After -ETIMEDOUT a second call waits once more.
  *	-ENODEV means that the tracer has stopped, but that @check would fail.
  * @overflowed: after @stop: whether the tracer dropped trace, going by its registers and by
- *	the closed record of @search. If the tracer has @search, also while it is paused.
+ *	the sealed record of @search. If the tracer has @search, also while it is paused.
  * @search: go on searching an open record, for @limit bytes or as far as can be told yet. Returns
  *	the new cs_search::from, or -1 at an overflow. @simd allows vector instructions.
- * @end_mark: CS_MARK_SIZE bytes of packets that tell a decoder that the trace breaks off
+ * @end_mark: for cs_formatter_close(): packets that tell a decoder that the trace breaks off
  * @sync: for cs_trim_record()
  *
  * All but @configure run on the tracer's CPU, with interrupts off, and take no lock.
@@ -49,7 +49,7 @@ struct cs_source_ops {
 	int (*stop)(struct cs_source *source, struct cs_filters *filters);
 	bool (*overflowed)(const struct cs_search *search, struct cs_source *source);
 	long (*search)(const struct cs_search *search, unsigned long limit, bool simd);
-	const u8 *end_mark;
+	u32 end_mark;
 	struct cs_sync_rules sync;
 };
 

@@ -210,42 +210,31 @@ bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t 
 	return true;
 }
 
-/* The trace has a hole here: keep all that has come so far, and nothing more. */
+/* The trace has a hole here, or ends: keep all that has come so far, and nothing more. */
 void cs_formatter_seal(struct cs_formatter *fmt)
 {
-	if (fmt->cursor != fmt->pending)
-		cs_fmt_emit_padded(fmt, CS_ID_NULL);
 	fmt->sealed = true;
-}
-
-/*
- * End the record. If perf's decoder pauses within a record's last frame it
- * never reads the rest of that frame, so the last one carries no trace.
- */
-void cs_formatter_close(struct cs_formatter *fmt)
-{
-	if (fmt->cursor != fmt->pending)
+	if (unlikely(fmt->cursor != fmt->pending))
 		cs_fmt_emit_padded(fmt, CS_ID_NULL);
-	if (fmt->size) {
-		cs_frame_store(cs_fmt_next_frame(fmt), null_frame);
-		fmt->size += CS_FRAME_SIZE;
-	}
 }
 
 /*
- * End the closed record, which is not empty, in the CS_MARK_SIZE bytes at @mark. With frames the
- * mark goes into the null frame that closing has added. A raw record needs room for the mark.
+ * End the sealed record, unless it is empty, in the CS_MARK_SIZE low bytes of @mark; or in none
+ * if that is 0. A raw record needs room for the mark. Frames get one more: if perf's decoder
+ * pauses within a record's last frame it never reads the rest of that, so the last has no trace.
  */
-void cs_formatter_mark_end(struct cs_formatter *fmt, const u8 *mark)
+void cs_formatter_close(struct cs_formatter *fmt, u32 mark)
 {
-	struct cs_frame frame = { mark[0] << 8 | mark[1] << 16 | (u64)mark[2] << 24, 0 };
+	struct cs_frame frame = cs_frame_encode((struct cs_frame){ mark << 8, 0 });
 
+	if (!fmt->size)
+		return;
 	if (fmt->ring->mode == CS_MODE_RAW) {
-		for (unsigned int i = 0; i < CS_MARK_SIZE; i++, fmt->size++)
-			*cs_fmt_next_frame(fmt) = mark[i];
+		for (unsigned int i = 0; mark && i < CS_MARK_SIZE; i++, fmt->size++)
+			*cs_fmt_next_frame(fmt) = mark >> 8 * i;
 		return;
 	}
-	frame = cs_frame_encode(frame);
 	frame.low |= CS_ID_BYTE(fmt->id) | (u64)CS_ID_BYTE(CS_ID_NULL) << 8 * (1 + CS_MARK_SIZE);
-	cs_frame_store(cs_ring_at(fmt->ring, fmt->start + fmt->size - CS_FRAME_SIZE), frame);
+	cs_frame_store(cs_fmt_next_frame(fmt), mark ? frame : null_frame);
+	fmt->size += CS_FRAME_SIZE;
 }

@@ -6,10 +6,10 @@
 #include "lib/frames.h"
 #include "lib/ring.h"
 
-/* The most that closing a record adds: a part-filled frame and a null one. */
+/* The most that sealing and closing a record add: a part-filled frame and a null one. */
 #define CS_TRAILER_SIZE	(2UL * CS_FRAME_SIZE)
 
-/* See cs_formatter_mark_end(). The size is odd, so that an ID can follow it in a frame. */
+/* See cs_formatter_close(). The size is odd, so that an ID can follow it in a frame. */
 #define CS_MARK_SIZE	3
 
 /* The most that may be put at a formatter's cursor between flushes. */
@@ -23,7 +23,7 @@ struct cs_formatter {
 	unsigned long size;		/* bytes written so far */
 	unsigned long room;		/* the most that @size may reach before the trailer */
 	unsigned long dropped;		/* bytes thrown away since @sealed */
-	bool sealed;			/* the trace has a hole, so nothing more can be decoded */
+	bool sealed;			/* the trace has a hole or has ended, so nothing more is kept */
 	bool named;			/* a decoder will take the next frame for that of @id */
 	u8 id;
 	/* Data that is not framed yet. What follows @cursor is never used: it may be another's. */
@@ -67,7 +67,6 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 				bool simd);
 bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size);
 void cs_formatter_seal(struct cs_formatter *fmt);
-void cs_formatter_close(struct cs_formatter *fmt);
-void cs_formatter_mark_end(struct cs_formatter *fmt, const u8 *mark);
+void cs_formatter_close(struct cs_formatter *fmt, u32 mark);
 
 #endif

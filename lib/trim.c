@@ -98,5 +98,6 @@ void cs_trim_record(struct cs_formatter *fmt, const struct cs_sync_rules *rules)
 	}
 	cs_trim_put(fmt, last.bytes + from, last.at - from);
 	cs_trim_put(fmt, rules->mark, rules->mark_size);
-	cs_formatter_close(fmt);
+	cs_formatter_seal(fmt);
+	cs_formatter_close(fmt, 0);
 }

@@ -6,12 +6,12 @@
 #include "device/log.h"
 #include "perf/event.h"
 
-/* Guards the table, and the making of each CPU's known_area. Taken inside the scheduler. */
+/* Guards the table, and the making of each CPU's cs_known_area. Taken inside the scheduler. */
 static DEFINE_RAW_SPINLOCK(areas_lock);
 static DEFINE_HASHTABLE(areas, 8);
 
 /* The last area that this CPU found in the table, and that is still there. */
-static DEFINE_PER_CPU(const void *, known_area);
+DEFINE_PER_CPU(const void *, cs_known_area);
 
 /* Rises whenever an event may have been disabled. */
 static atomic_t disablings;
@@ -84,31 +84,25 @@ void cs_area_free(void *data)
 	raw_spin_lock_irqsave(&areas_lock, flags);
 	hash_del(&area->node);
 	for_each_possible_cpu(cpu)
-		if (per_cpu(known_area, cpu) == area)
-			WRITE_ONCE(per_cpu(known_area, cpu), NULL);
+		if (per_cpu(cs_known_area, cpu) == area)
+			WRITE_ONCE(per_cpu(cs_known_area, cpu), NULL);
 	raw_spin_unlock_irqrestore(&areas_lock, flags);
 	cs_view_detach(area->view);
 	call_rcu(&area->rcu, cs_area_release);
 	cs_buffer_destroy(buffer);
 }
 
-/*
- * Whether @data, from an open AUX transaction, is an area of this PMU. An event can be
- * redirected to a ring whose AUX area another PMU has set up. Interrupts off.
- */
-bool cs_area_is_ours(const void *data)
+/* cs_area_is_ours(), for @data that this CPU does not know. Interrupts off; takes areas_lock. */
+bool cs_area_look_up(const void *data)
 {
 	struct cs_area *area;
 
 	lockdep_assert_irqs_disabled();
-	if (likely(READ_ONCE(*this_cpu_ptr(&known_area)) == data))
-		return true;
-
 	raw_spin_lock(&areas_lock);
 	hash_for_each_possible(areas, area, node, (unsigned long)data)
 		if (area == data)
 			break;
-	__this_cpu_write(known_area, area);
+	__this_cpu_write(cs_known_area, area);
 	raw_spin_unlock(&areas_lock);
 	return area;
 }

@@ -96,11 +96,21 @@ static inline void cs_event_put(struct cs_event *state)
 }
 
 /* area.c */
+DECLARE_PER_CPU(const void *, cs_known_area);
 void *cs_area_setup(struct perf_event *event, void **pages, int nr_pages, bool overwrite);
 void cs_area_free(void *data);
-bool cs_area_is_ours(const void *data);
+bool cs_area_look_up(const void *data);
 void cs_area_pmu_enable(struct pmu *pmu);
 bool cs_area_may_be_saved(struct cs_area *area, const struct perf_event *event);
+
+/*
+ * Whether @data, from an open AUX transaction, is an area of this PMU. An event can be
+ * redirected to a ring whose AUX area another PMU has set up. Interrupts off.
+ */
+static inline bool cs_area_is_ours(const void *data)
+{
+	return likely(READ_ONCE(*this_cpu_ptr(&cs_known_area)) == data) || cs_area_look_up(data);
+}
 
 /* attr.c */
 extern const struct attribute_group cs_attr_format_group, cs_attr_events_group;

@@ -139,9 +139,10 @@ static struct cs_buffer *cs_aux_output_begin(struct cs_cpu_trace *trace, struct 
 /*
  * End the transaction with an AUX record of @size bytes. Returns false if the data ring had no
  * room for the record, so that perf will not decode the bytes. The next record is then flagged.
- * There may be no next one, so the records that still fit as the ring fills are flagged too.
+ * There may be no next one, so the records that still fit while the ring @is_filling are too.
  */
-static __always_inline bool cs_aux_publish(struct cs_cpu *cpu, unsigned long size, bool gap)
+static __always_inline bool cs_aux_publish(struct cs_cpu *cpu, unsigned long size, bool gap,
+					   bool is_filling)
 {
 	struct perf_event *root = cs_event_of(cpu->event)->root->event;
 	struct perf_output_handle *handle = &cpu->handle;
@@ -149,7 +150,7 @@ static __always_inline bool cs_aux_publish(struct cs_cpu *cpu, unsigned long siz
 	struct cs_area *area = cpu->area;
 	bool published;
 
-	gap |= size && (area->owes_flag || cs_view_data_is_filling(area->view));
+	gap |= size && (area->owes_flag || is_filling);
 	if (area->buffer->ring.mode == CS_MODE_RAW && (size || gap))
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW);
 	/* TRUNCATED would disable the event, and perf might never enable it again. */
@@ -189,7 +190,8 @@ static noinline bool cs_aux_publish_snapshot(struct cs_cpu *cpu)
 		}
 		cpu->area = area;
 		cpu->handle.head = extents[i].end;
-		published &= cs_aux_publish(cpu, extents[i].size, extents[i].gap);
+		published &= cs_aux_publish(cpu, extents[i].size, extents[i].gap,
+					    cs_view_data_is_filling(area->view));
 	}
 	return published;
 }
@@ -200,7 +202,7 @@ static bool cs_aux_end_snapshot(struct cs_cpu *cpu, const struct cs_record *reco
 	struct cs_area *area = cpu->area;
 
 	if (!cpu->joined && !record->size && !record->gap)
-		return cs_aux_publish(cpu, 0, false);
+		return cs_aux_publish(cpu, 0, false, false);
 	cs_snapshot_add(&area->snapshot, &area->buffer->ring, record->size, record->gap);
 	/* So the records of one time slice share a transaction. */
 	cpu->joined = record->continues && !record->gap;
@@ -234,11 +236,12 @@ static noinline void cs_aux_explain(struct cs_cpu *cpu, const struct cs_record *
 static bool cs_aux_output_end(struct cs_cpu_trace *trace, const struct cs_record *record)
 {
 	struct cs_cpu *cpu = container_of(trace, struct cs_cpu, trace);
+	bool is_filling = cpu->area && cs_view_data_is_filling(cpu->area->view);
 	unsigned long counted = 0;
 	bool published = true;
 
 	/* An NMI's sample after the AUX record has to count it, but no count should go back. */
-	if (cpu->area && !cs_view_data_is_filling(cpu->area->view)) {
+	if (cpu->area && !is_filling) {
 		counted = record->size;
 		local64_add(counted, &cpu->event->count);
 	}
@@ -248,7 +251,7 @@ static bool cs_aux_output_end(struct cs_cpu_trace *trace, const struct cs_record
 	} else if (cpu->area) {
 		if (record->skip)
 			perf_aux_output_skip(&cpu->handle, record->skip);
-		published = cs_aux_publish(cpu, record->size, record->gap);
+		published = cs_aux_publish(cpu, record->size, record->gap, is_filling);
 	}
 
 	if (unlikely(counted != (published ? record->size : 0)))

@@ -100,6 +100,21 @@ void etr_remove(struct etr *etr)
 	etr_buf_abandon(etr->own);
 }
 
+/* Tell the ETR, which is Disabled, where the window of @buf is and how to reach it. */
+static noinline void etr_set_window(struct etr *etr, const struct etr_buf *buf)
+{
+	struct cs_device *csdev = &etr->tmc.sink.csdev;
+
+	cs_update(csdev, TMC_AXICTL, &etr->axictl,
+		  buf->ops->axictl | TMC_AXICTL_NON_SECURE |
+		  (buf->is_reserved ? TMC_AXICTL_UNCACHED : TMC_AXICTL_CACHECTRL) |
+		  FIELD_PREP(TMC_AXICTL_WRBURSTLEN, etr->burst));
+	cs_update(csdev, TMC_RSZ, &etr->rsz, buf->window / TMC_WORD);
+	cs_update(csdev, TMC_DBALO, &etr->dbalo, lower_32_bits(buf->base));
+	cs_update(csdev, TMC_DBAHI, &etr->dbahi, upper_32_bits(buf->base));
+	etr->last = buf;
+}
+
 /* Run in @mode, into the @size bytes at @pos in @buf. Returns 0 or -ETIMEDOUT. */
 static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsigned long pos,
 				      size_t size, u32 mode)
@@ -113,19 +128,16 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 		err = buf->ops->select(csdev, buf, pos, size);
 	if (err)
 		return err;
-	buf->pos = pos;
-	buf->window = size;
-	if (buf->borrowed)
-		etr_buf_give(buf, pos + size);
+	/* A new buffer has no window, so it cannot pass for a freed one at the same address. */
+	if (buf != etr->last || pos != buf->pos || size != buf->window) {
+		buf->pos = pos;
+		buf->window = size;
+		if (buf->borrowed)
+			etr_buf_give(buf, pos + size);
+		etr_set_window(etr, buf);
+	}
 
 	high = upper_32_bits(buf->base);
-	cs_update(csdev, TMC_AXICTL, &etr->axictl,
-		  buf->ops->axictl | TMC_AXICTL_NON_SECURE |
-		  (buf->is_reserved ? TMC_AXICTL_UNCACHED : TMC_AXICTL_CACHECTRL) |
-		  FIELD_PREP(TMC_AXICTL_WRBURSTLEN, etr->burst));
-	cs_update(csdev, TMC_RSZ, &etr->rsz, size / TMC_WORD);
-	cs_update(csdev, TMC_DBALO, &etr->dbalo, lower_32_bits(buf->base));
-	cs_update(csdev, TMC_DBAHI, &etr->dbahi, high);
 	if (etr->tmc.is_soc600) {
 		cs_update(csdev, TMC_BUFWM, &etr->bufwm,
 			  etr->irq && mode == TMC_MODE_SWF2 ? size / 2 / TMC_WORD : 0);
@@ -262,6 +274,7 @@ const struct cs_fault *etr_claim(struct cs_device *csdev)
 	}
 	WRITE_ONCE(csdev->sink->is_forbidden, false);
 
+	etr->last = NULL;
 	etr->bufwm = 0;
 	/* None of the other registers can hold this value, so each is written before it is used. */
 	etr->axictl = U32_MAX;

@@ -11,6 +11,7 @@ struct etr {
 	bool has_sg;			/* scatter-gather works on this ETR's bus */
 	u32 burst;			/* bus transfers in a burst, less one */
 	u32 axictl, rsz, dbalo, dbahi, bufwm;	/* shadows */
+	const struct etr_buf *last;	/* whose window those describe; only ever compared */
 	u32 pointers_high;		/* SoC-600: the shadow of RRPHI and RWPHI */
 
 	/* Each is kept beyond its use for as long as the ETR may still be writing there. */
@@ -87,22 +88,6 @@ static inline size_t etr_fill_level(struct etr *etr)
 
 	return clamp_t(size_t, etr->own->pos + tmc_fill_level(&etr->tmc), sink->consumed,
 		       sink->capacity);
-}
-
-/*
- * Take at most @limit of the unread bytes for the CPU, as far as they lie together. The CPU never
- * writes this memory, so the DMA API needs no sync to give it back.
- */
-static __always_inline size_t etr_peek(struct etr *etr, size_t limit, const u8 **bytes)
-{
-	const struct etr_buf *buf = etr->own;
-	size_t offset = etr_buf_offset(buf, etr->read);
-	size_t size = min3(etr->tmc.sink.unread, limit, (size_t)BIT(buf->chunk_shift) - offset);
-
-	tmc_assert_locked(&etr->tmc);
-	dma_sync_single_for_cpu(buf->dev, etr_buf_dma(buf, etr->read), size, DMA_FROM_DEVICE);
-	*bytes = page_address(etr_buf_chunk(buf, etr->read)->page) + offset;
-	return size;
 }
 
 /* The ETR has been given room, so it may interrupt again. */

@@ -41,11 +41,18 @@ static __always_inline ssize_t etr400_stop(struct etr *etr)
 	return written < 0 ? written : (ssize_t)etr->own->pos + written;
 }
 
-/* Return the bytes from @from to @to of the flat buffer, for the CPU to read. */
-static const u8 *etr400_look(struct etr *etr, size_t from, size_t to)
+/*
+ * Return the @size bytes at @pos of the flat buffer, for the CPU to read. The CPU never writes
+ * this memory, so the DMA API needs no sync to give it back.
+ */
+static inline const u8 *etr400_look(struct etr *etr, size_t pos, size_t size)
 {
-	etr_buf_sync(etr->own, from, to, true);
-	return page_address(etr->own->chunks[0].page) + from;
+	const struct etr_chunk *memory = etr->own->chunks;
+
+	tmc_assert_locked(&etr->tmc);
+	if (size)
+		dma_sync_single_for_cpu(etr->own->dev, memory->dma + pos, size, DMA_FROM_DEVICE);
+	return page_address(memory->page) + pos;
 }
 
 /* Padding is zeros under the null ID. */
@@ -76,12 +83,12 @@ static noinline ssize_t etr400_test_and_stop(struct etr *etr)
 	const u8 *bytes;
 
 	if (size)
-		memcpy(etr->copy, etr400_look(etr, level - size, level), size);
+		memcpy(etr->copy, etr400_look(etr, level - size, size), size);
 	written = etr400_stop(etr);
 	if (level < 0 || written < level)
 		return written;
 
-	bytes = etr400_look(etr, level - size, written);
+	bytes = etr400_look(etr, level - size, size + written - level);
 	if (memcmp(etr->copy, bytes, size) || !etr400_is_padding(bytes + size, written - level)) {
 		etr->passes = 0;
 		WRITE_ONCE(etr->failures, etr->failures + 1);
@@ -125,20 +132,26 @@ static int etr400_resume(struct cs_sink *sink)
  * A running ETR can wrap and write over the bytes at any time, and bytes of the next lap would
  * reach the wrong ring. So they are copied, and the copy counts only if the ETR has not wrapped.
  */
+static noinline ssize_t etr400_peek_running(struct etr *etr, const u8 **bytes)
+{
+	size_t size = min(etr->tmc.sink.unread, sizeof(etr->copy));
+	int err;
+
+	*bytes = memcpy(etr->copy, etr400_look(etr, etr->read, size), size);
+	/* The copy has to be complete before STS is read. Not modelled: a late load. */
+	rmb();
+	err = etr_check(etr, cs_readl(&etr->tmc.sink.csdev, TMC_STS));
+	return err ? err : (ssize_t)size;
+}
+
 static ssize_t etr400_peek(struct cs_sink *sink, const u8 **bytes)
 {
 	struct etr *etr = to_etr(sink);
-	bool is_safe = !sink->running || etr->read < etr->own->pos;
-	size_t size = etr_peek(etr, is_safe ? SIZE_MAX : sizeof(etr->copy), bytes);
-	int err;
 
-	if (is_safe)
-		return size;
-	*bytes = memcpy(etr->copy, *bytes, size);
-	/* The copy has to be complete before STS is read. Not modelled: a late load. */
-	rmb();
-	err = etr_check(etr, cs_readl(&sink->csdev, TMC_STS));
-	return err ? err : (ssize_t)size;
+	if (sink->running && etr->read >= etr->own->pos)
+		return etr400_peek_running(etr, bytes);
+	*bytes = etr400_look(etr, etr->read, sink->unread);
+	return sink->unread;
 }
 
 static void etr400_consume(struct cs_sink *sink, size_t size)

@@ -96,9 +96,19 @@ static int etr600_flush(struct cs_sink *sink, bool stop)
 	return err;
 }
 
+/* The CPU never writes this memory, so the DMA API needs no sync to give it back. */
 static ssize_t etr600_peek(struct cs_sink *sink, const u8 **bytes)
 {
-	return etr_peek(to_etr(sink), MAX_RURP - to_etr(sink)->unreleased, bytes);
+	struct etr *etr = to_etr(sink);
+	const struct etr_buf *buf = etr->own;
+	size_t offset = etr_buf_offset(buf, etr->read);
+	size_t size = min3(sink->unread, MAX_RURP - etr->unreleased,
+			   (size_t)BIT(buf->chunk_shift) - offset);
+
+	tmc_assert_locked(&etr->tmc);
+	dma_sync_single_for_cpu(buf->dev, etr_buf_dma(buf, etr->read), size, DMA_FROM_DEVICE);
+	*bytes = page_address(etr_buf_chunk(buf, etr->read)->page) + offset;
+	return size;
 }
 
 static void etr600_consume(struct cs_sink *sink, size_t size)

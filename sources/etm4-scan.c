@@ -70,10 +70,11 @@ static __always_inline bool etm4_has_most_zeros(struct cs_frame frame)
 	return !(low << 16) || !(high << 16) || !(low >> 16 | high << 32);
 }
 
-static noinline bool etm4_follow_up(const struct cs_span *record, const u8 *frame,
-				    unsigned long offset)
+static noinline bool etm4_follow_up(const struct cs_ring *ring, unsigned long pos,
+				    unsigned long size, unsigned long offset)
 {
-	return etm4_judge_frame(record, frame, offset);
+	return etm4_judge_frame(&(struct cs_span){ ring, pos, size },
+				cs_ring_at(ring, pos + offset), offset);
 }
 
 static __always_inline bool etm4_may_have_zeros(const u8 *frames, unsigned int n)
@@ -111,8 +112,7 @@ static __always_inline const u8 *etm4_find_frame(const u8 *frame, const u8 *end)
 static unsigned long etm4_find_end(const struct cs_span *record)
 {
 	const u64 nulls = CS_ID_BYTE(CS_ID_NULL) * CS_EVEN_BYTES;
-	/* Closing a record adds a frame of padding. */
-	unsigned long offset = record->size - min_t(unsigned long, record->size, CS_FRAME_SIZE);
+	unsigned long offset = record->size;
 
 	while (offset) {
 		struct cs_frame frame = cs_span_frame(record, offset -= CS_FRAME_SIZE);
@@ -153,7 +153,8 @@ static __always_inline bool etm4_probe_frames(const struct cs_span *record, unsi
 		found = etm4_find_frame(frames, end);
 		if (found == end)
 			continue;
-		if (etm4_follow_up(record, found, offset + (found - frames)))
+		if (etm4_follow_up(record->ring, record->pos, record->size,
+				   offset + (found - frames)))
 			return true;
 		found += CS_FRAME_SIZE;
 	}
@@ -170,7 +171,8 @@ static bool etm4_judge_last(const struct cs_span *record, unsigned long offset, 
 		data = (struct cs_frame){ data.low | U64_MAX << 8 * end, U64_MAX };
 	else if (end < CS_FRAME_SIZE)
 		data.high |= U64_MAX << 8 * (end - 8);
-	if (etm4_has_most_zeros(data) && etm4_follow_up(record, frame, offset))
+	if (etm4_has_most_zeros(data) &&
+	    etm4_follow_up(record->ring, record->pos, record->size, offset))
 		return true;
 	return etm4_may_end_in_overflow(frame, end) &&
 	       etm4_ends_in_overflow(record->ring, record->pos, record->size);

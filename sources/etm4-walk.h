@@ -7,6 +7,7 @@
 
 #define EXTENSION	0x00
 #define DISCARD		0x03
+#define TRACE_ON	0x04
 #define OVERFLOW	0x05
 #define SYNC_ZEROS	11
 

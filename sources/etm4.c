@@ -276,7 +276,7 @@ static bool etm4_has_overflowed(const struct cs_search *search, struct cs_source
  * perf shows a branch only when it knows what follows, and would hold back each record's
  * last one. So a record ends in Discard and Trace On, which carry no instruction.
  */
-static const u8 etm4_end_mark[] = { 0x00, 0x03, 0x04 };
+#define END_MARK	(EXTENSION | DISCARD << 8 | TRACE_ON << 16)
 
 const struct cs_source_ops etm4_ops = {
 	.check = etm4_check,
@@ -289,6 +289,6 @@ const struct cs_source_ops etm4_ops = {
 	.stop = etm4_stop,
 	.overflowed = etm4_has_overflowed,
 	.search = etm4_search,
-	.end_mark = etm4_end_mark,
+	.end_mark = END_MARK,
 	.sync = { SYNC_ZEROS, 2, { EXTENSION, OVERFLOW } },
 };

@@ -65,17 +65,16 @@ static __always_inline int cs_client_begin_demux(struct cs_sink_client *client,
 	return 0;
 }
 
-static noinline int cs_client_begin_direct(struct cs_sink_client *client, struct cs_sink *sink)
+static int cs_client_begin_direct(struct cs_sink_client *client, struct cs_sink *sink)
 {
 	const struct cs_space *space = &client->space;
-	unsigned long pos = space->head;
 	ssize_t size = 0;
 
 	if (unlikely(client->mode == CS_MODE_CIRCULAR))
 		return cs_circular_begin(client);
 	/* The last record of a buffer that was retired may still be open. */
 	if (!sink->demux.nr_formatters)
-		size = sink->direct->start(sink, space->ring, &pos, space->room);
+		size = sink->direct->start(sink, space->ring, &client->fmt.start, space->room);
 	if (size < 0)
 		return size;
 	/* A ring cannot mix raw records with frames, so the demux gets no room there. */
@@ -83,11 +82,11 @@ static noinline int cs_client_begin_direct(struct cs_sink_client *client, struct
 		client->fmt.room = size;
 	if (!size) {
 		client->mode = CS_MODE_DEMUX;
+		client->fmt.start = space->head;
 		return cs_client_begin_demux(client, sink);
 	}
 
 	sink->direct_client = client;
-	client->fmt.start = pos;
 	cs_client_set_window(client, size);
 	return 0;
 }
@@ -109,7 +108,7 @@ int cs_client_begin(struct cs_sink_client *client)
 	client->was_late = false;
 	client->part = 0;
 	client->padding = 0;
-	client->searched = 0;
+	client->search.from = 0;
 	client->overflowed = false;
 	client->ends_after_steps = false;
 	client->is_overdue = false;
@@ -155,20 +154,17 @@ static int cs_client_end_demux(struct cs_sink_client *client, struct cs_sink *si
 	return err;
 }
 
-/* Finish the search of the last part, which is as a closed record but for its last frame. */
+/* Finish the search of the last part, which is as a sealed record. */
 static noinline void cs_client_finish_part(struct cs_sink_client *client)
 {
 	const struct cs_formatter *fmt = &client->fmt;
 	struct cs_source *source = client->path->source;
-	const struct cs_search search = {
-		fmt->ring, fmt->start + client->part,
-		fmt->size - client->padding - client->part + CS_FRAME_SIZE, client->searched
-	};
 
-	client->overflowed |= source->ops->overflowed(&search, source);
+	cs_client_aim_search(client, client->part, fmt->size - client->padding - client->part);
+	client->overflowed |= source->ops->overflowed(&client->search, source);
 	client->part = fmt->size;
 	client->padding = 0;
-	client->searched = 0;
+	client->search.from = 0;
 }
 
 /* Stop the sink, which writes straight into the ring. The tracer is off. Needs the sink's lock. */
@@ -208,7 +204,7 @@ static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *s
 	return client->stop_err;
 }
 
-/* Close the record of a stopped tracer. @source_err is what stopping the tracer returned. */
+/* Seal the record of a stopped tracer. @source_err is what stopping the tracer returned. */
 void cs_client_end(struct cs_sink_client *client, int source_err)
 {
 	struct cs_sink *sink = client->path->sink;
@@ -231,9 +227,7 @@ void cs_client_end(struct cs_sink_client *client, int source_err)
 		client->gaps |= BIT(cs_gap_from_errno(err ? err : source_err));
 		cs_path_note_failed_flush(client->path);
 	}
-	/* A per-CPU sink's bytes are counted as a recording would mostly take them: raw. */
-	if (client->mode != CS_MODE_RAW && !(client->mode == CS_MODE_COUNT && sink->is_percpu))
-		cs_formatter_close(&client->fmt);
+	cs_formatter_seal(&client->fmt);
 }
 
 /* cs_sink::notify. The record of any client will do, since its end drains the sink. */

@@ -39,7 +39,7 @@ struct cs_sink_client {
 	/* An ETR that restarts in place leaves padding, so the record is searched in parts. */
 	unsigned long part;	/* the offset of the last part that is in the ring */
 	unsigned long padding;	/* the bytes after that part */
-	unsigned long searched;	/* the bytes of that part that show no overflow */
+	struct cs_search search;	/* of that part */
 	bool overflowed;	/* the search has found one */
 	bool ends_after_steps;	/* the record is nearly due */
 	bool is_overdue;	/* it is due, and those steps are all that it gets */
@@ -116,6 +116,15 @@ static inline void cs_client_grow(struct cs_sink_client *client, size_t size)
 {
 	client->fmt.size += size;
 	client->path->sink->rate.flushed += size;
+}
+
+/* Aim the search at the @size bytes at @offset in the record. */
+static inline void cs_client_aim_search(struct cs_sink_client *client, unsigned long offset,
+					unsigned long size)
+{
+	client->search.ring = client->fmt.ring;
+	client->search.pos = client->fmt.start + offset;
+	client->search.size = size;
 }
 
 /* Work out the budget for when @level bytes of the sink are in use. Needs the sink's lock. */

@@ -170,6 +170,32 @@ static noinline int cs_cpu_trace_stop_again(struct cs_cpu_trace *trace, struct c
 	return err;
 }
 
+/* Search what the steps have left of the sealed record of @client. */
+static void cs_client_finish_search(struct cs_sink_client *client, bool continues)
+{
+	struct cs_source *source = client->path->source;
+	const struct cs_formatter *fmt = &client->fmt;
+	unsigned long size = 0;
+
+	if (client->mode != CS_MODE_COUNT)
+		size = min(fmt->size - client->part, fmt->ring->size);
+	cs_client_aim_search(client, fmt->size - size, size);
+	/* Of a record that has lapped its ring, the bytes that were searched may be gone. */
+	if (unlikely(fmt->size > fmt->ring->size))
+		client->search.from = 0;
+
+	if (!client->gaps &&
+	    (client->overflowed || source->ops->overflowed(&client->search, source))) {
+		client->gaps |= BIT(CS_GAP_OVERFLOW);
+		cs_fault(&source->csdev,
+			 CS_FAULT(CS_OVERFLOW,
+				  "its FIFO overflowed: the bus or the sink is too slow"));
+	}
+	if (unlikely(size > client->search.from + CS_BURST) && !continues &&
+	    client->path->has_steps)
+		cs_sink_expect_bursts(client->path->sink);
+}
+
 /* Stop the tracer, take its bytes from the sink, check them, and give them to the consumer. */
 void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 {
@@ -177,7 +203,7 @@ void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	struct cs_sink_stats *stats = &client->path->sink->stats;
 	struct cs_source *source = client->path->source;
 	struct cs_formatter *fmt = &client->fmt;
-	struct cs_search search = { .ring = fmt->ring };
+	u32 mark;
 	int err;
 
 	lockdep_assert_irqs_disabled();
@@ -190,22 +216,12 @@ void cs_cpu_trace_end_record(struct cs_cpu_trace *trace, bool continues)
 	cs_client_end(client, err);
 	WRITE_ONCE(trace->state, CS_CPU_WAITING);
 
-	if (client->mode != CS_MODE_COUNT)
-		search.size = min(fmt->size - client->part, fmt->ring->size);
-	search.pos = fmt->start + fmt->size - search.size;
-	/* Of a record that has lapped its ring, the bytes that were searched may be gone. */
-	search.from = fmt->size > fmt->ring->size ? 0 : client->searched;
-	if (!client->gaps && (client->overflowed || source->ops->overflowed(&search, source))) {
-		client->gaps |= BIT(CS_GAP_OVERFLOW);
-		cs_fault(&source->csdev,
-			 CS_FAULT(CS_OVERFLOW,
-				  "its FIFO overflowed: the bus or the sink is too slow"));
-	}
-	if (unlikely(search.size > search.from + CS_BURST) && !continues && client->path->has_steps)
-		cs_sink_expect_bursts(client->path->sink);
+	cs_client_finish_search(client, continues);
 	/* A gap may have cut the last packet short, so no packet can follow one. */
-	if (!client->gaps && fmt->size && fmt->ring->marks_ends && source->ops->end_mark)
-		cs_formatter_mark_end(fmt, source->ops->end_mark);
+	mark = !client->gaps && fmt->ring->marks_ends ? source->ops->end_mark : 0;
+	/* A per-CPU sink's bytes are counted as a recording would mostly take them: raw. */
+	if (client->mode != CS_MODE_COUNT || !client->path->sink->is_percpu)
+		cs_formatter_close(fmt, mark);
 
 	trace_cs_etm_record_end(client);
 	trace->record = (struct cs_record){

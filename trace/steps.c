@@ -20,7 +20,7 @@ static unsigned long cs_steps_searchable(const struct cs_sink_client *client)
 	const struct cs_formatter *fmt = &client->fmt;
 
 	if (client->mode == CS_MODE_COUNT || fmt->size > fmt->ring->size || fmt->sealed)
-		return client->searched;
+		return client->search.from;
 	return fmt->size - client->padding - client->part;
 }
 
@@ -90,7 +90,7 @@ enum cs_need cs_steps_plan(struct cs_sink_client *client, size_t level, unsigned
 		return CS_NEED_STEPS;
 	if (look == CS_LOOK_PLAIN && fresh >= least && level <= most)
 		return cs_steps_flush(client, sink);
-	if (cs_steps_searchable(client) - client->searched >= least)
+	if (cs_steps_searchable(client) - client->search.from >= least)
 		return CS_NEED_STEPS;
 	return client->is_overdue ? CS_NEED_END : CS_NEED_NOTHING;
 }
@@ -150,9 +150,8 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 {
 	struct cs_sink *sink = client->path->sink;
 	unsigned long limit = cs_sink_quantum(sink);
-	struct cs_search search = {
-		.ring = client->fmt.ring, .pos = client->fmt.start + client->part
-	};
+	struct cs_search *search = &client->search;
+	unsigned long from = search->from;
 	bool more;
 	long end;
 
@@ -168,17 +167,16 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 	if (sink->backlog)
 		cs_sink_sort_backlog(sink, limit, simd);
 	more = sink->backlog;
-	search.size = cs_steps_searchable(client);
+	cs_client_aim_search(client, client->part, cs_steps_searchable(client));
 	raw_spin_unlock(&sink->csdev.lock);
 
-	search.from = client->searched;
-	if (search.size == search.from || client->overflowed)
+	if (search->size == from || client->overflowed)
 		return more;
-	end = client->path->source->ops->search(&search, limit, simd);
+	end = client->path->source->ops->search(search, limit, simd);
 	if (end < 0) {
 		client->overflowed = true;
 		return more;
 	}
-	client->searched = end;
-	return more || (end != search.from && search.size - search.from > limit);
+	search->from = end;
+	return more || (end != from && search->size - from > limit);
 }

@@ -222,7 +222,7 @@ static bool scan(const struct etm3_id *id, u32 etmcr, const u8 *bytes, size_t si
 		fmt.cursor += n;
 		cs_formatter_flush(&fmt);
 	}
-	cs_formatter_close(&fmt);
+	cs_formatter_seal(&fmt);
 	found = etm3_overflowed(id, etmcr, &ring, fmt.start, fmt.size);
 	free_ring(&ring);
 	return found;

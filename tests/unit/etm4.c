@@ -287,7 +287,7 @@ void test_etm4_scan(void)
 			cs_demux_frames(&demux, frames.at + done, min(n, frames.size - done));
 		}
 	}
-	cs_formatter_close(&fmt);
+	cs_formatter_seal(&fmt);
 
 	CHECK(overflowed(&ring, fmt.start, fmt.size) == (place != NONE));
 

@@ -124,7 +124,8 @@ static unsigned int sort_all(struct bytes frames, bool leave_some_out)
 		if (demux.owner[id] != &formatters[id])
 			continue;
 		cs_demux_detach(&demux, &formatters[id]);
-		cs_formatter_close(&formatters[id]);
+		cs_formatter_seal(&formatters[id]);
+		cs_formatter_close(&formatters[id], 0);
 		got = read_back(&formatters[id], formatters[id].start);
 		CHECK(got.size == sources[id].size && starts_with(sources[id], got));
 		CHECK(!formatters[id].dropped);
@@ -183,7 +184,8 @@ void test_demux_short_of_room(void)
 
 	cs_formatter_open(&fmt, &ring, random_ids[0], start, room);
 	sent = sort_one(&fmt);
-	cs_formatter_close(&fmt);
+	cs_formatter_seal(&fmt);
+	cs_formatter_close(&fmt, 0);
 	got = read_back(&fmt, start);
 	after = copy_ring(&ring, start, ring.size);
 
@@ -197,6 +199,41 @@ void test_demux_short_of_room(void)
 	free(after);
 	free(sent.at);
 	free(got.at);
+	free_ring(&ring);
+}
+
+/* A mark follows the trace of any record that has some, with frames or without. */
+void test_mark(void)
+{
+	u8 mark[CS_MARK_SIZE] = { below(256), below(256), 1 + below(255) }, *copy;
+	u32 word = mark[0] | mark[1] << 8 | mark[2] << 16;
+	struct bytes sent, sources[CS_NR_IDS];
+	struct cs_ring ring = make_ring(64);
+	struct cs_formatter fmt;
+
+	cs_formatter_open(&fmt, &ring, random_ids[0], random_start(&ring), ring.size);
+	sent = sort_one(&fmt);
+	cs_formatter_seal(&fmt);
+	cs_formatter_close(&fmt, word);
+	copy = copy_ring(&ring, fmt.start, fmt.size);
+	deformat(copy, fmt.size, sources);
+	append(&sent, mark, fmt.size ? sizeof(mark) : 0);
+	CHECK(sources[fmt.id].size == sent.size && starts_with(sent, sources[fmt.id]));
+	free(copy);
+
+	ring.mode = CS_MODE_RAW;
+	cs_formatter_open(&fmt, &ring, random_ids[0], ring.size - below(6), ring.size);
+	cs_formatter_close(&fmt, word);
+	CHECK(!fmt.size);
+	fmt.size = 1;
+	cs_formatter_close(&fmt, 0);
+	cs_formatter_close(&fmt, word);
+	copy = copy_ring(&ring, fmt.start + 1, sizeof(mark));
+	CHECK(fmt.size == 1 + sizeof(mark) && !memcmp(copy, mark, sizeof(mark)));
+
+	free(copy);
+	free(sent.at);
+	free_sources(sources);
 	free_ring(&ring);
 }
 
@@ -214,7 +251,7 @@ void test_demux_sealed(void)
 	cs_formatter_seal(&fmt);
 	later = sort_one(&fmt);
 	cs_formatter_seal(&fmt);
-	cs_formatter_close(&fmt);
+	cs_formatter_close(&fmt, 0);
 	got = read_back(&fmt, start);
 
 	CHECK(fmt.size <= room);
@@ -238,7 +275,8 @@ void test_demux_overwriting(void)
 	ring.mode = CS_MODE_OVERWRITE;
 	cs_formatter_open(&fmt, &ring, random_ids[0], random_start(&ring), INT64_MAX);
 	sent = sort_one(&fmt);
-	cs_formatter_close(&fmt);
+	cs_formatter_seal(&fmt);
+	cs_formatter_close(&fmt, 0);
 	size = below(min(fmt.size, ring.size) / CS_FRAME_SIZE + 1) * CS_FRAME_SIZE;
 	got = read_back(&fmt, fmt.start + fmt.size - size);
 
@@ -313,7 +351,8 @@ void test_trim(void)
 			  below(2) ? ring.size : below(9000));
 	cs_demux_attach(&demux, &fmt);
 	sort_in_pieces(&demux, frames);
-	cs_formatter_close(&fmt);
+	cs_formatter_seal(&fmt);
+	cs_formatter_close(&fmt, 0);
 	size = fmt.size;
 	before = read_back(&fmt, fmt.start);
 	early = (struct bytes){ before.at, before.size - min(before.size, (size_t)CS_FRAME_DATA) };

@@ -42,6 +42,7 @@ void free_sources(struct bytes sources[CS_NR_IDS]);
 void test_demux(void);
 void test_demux_short_of_room(void);
 void test_demux_sealed(void);
+void test_mark(void);
 void test_demux_overwriting(void);
 void test_trim(void);
 void test_ring(void);
