@@ -16,6 +16,7 @@ juno-r1) variants_instructions=(default per-thread per-thread-64M) ;;
 *.dts) variants_instructions=(default crowd) ;;
 *) variants_instructions=(default per-thread crowd) ;;
 esac
+tags_instructions=(quick:per-thread)
 not_on_instructions=({many,server,server-4}:crowd)
 guest_instructions() {
 	local -A options=([per-thread]=--per-thread [per-thread-64M]='--per-thread -m,64M')
@@ -41,4 +42,5 @@ host_instructions() {
 	fi
 	note_hottest "$add_calls"
 	figure "slice.instructions.$1" $((in_driver / add_calls))
+	[[ $tier == bench ]] || holds 'in_driver / add_calls <= 3070'
 }
