@@ -31,7 +31,7 @@
  *	the sealed record of @search. If the tracer has @search, also while it is paused.
  * @search: go on searching an open record, for @limit bytes or as far as can be told yet. Returns
  *	the new cs_search::from, or -1 at an overflow. @simd allows vector instructions.
- * @end_mark: for cs_formatter_close(): packets that tell a decoder that the trace breaks off
+ * @end_mark: CS_MARK_SIZE bytes of packets, lowest first, that tell a decoder that trace breaks off
  * @sync: for cs_trim_record()
  *
  * All but @configure run on the tracer's CPU, with interrupts off, and take no lock.

@@ -23,7 +23,7 @@ struct cs_formatter {
 	unsigned long size;		/* bytes written so far */
 	unsigned long room;		/* the most that @size may reach before the trailer */
 	unsigned long dropped;		/* bytes thrown away since @sealed */
-	bool sealed;			/* the trace has a hole or has ended, so nothing more is kept */
+	bool sealed;			/* the trace has a hole or has ended: keep no more */
 	bool named;			/* a decoder will take the next frame for that of @id */
 	u8 id;
 	/* Data that is not framed yet. What follows @cursor is never used: it may be another's. */
