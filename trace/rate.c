@@ -27,6 +27,9 @@
 /* Over less time, the FIFOs on the way would show as a rate. */
 #define MIN_SAMPLE_NS		(50 * NSEC_PER_USEC)
 
+/* Over more time, the tracers may mostly have been quiet, which would hide the rate of a burst. */
+#define MAX_SAMPLE_NS		NSEC_PER_MSEC
+
 static unsigned int trace_rate = DEFAULT_RATE;
 
 /* Counts the writes to trace_rate, each of which makes the sinks forget their wraps. */
@@ -114,8 +117,9 @@ void cs_sink_note_rate(struct cs_sink *sink, size_t fresh, bool is_flushed)
 
 	if (measured > cs_sink_rate(sink) / 2 && !cs_rate_is_lowered())
 		cs_sink_raise_rate(sink);
-	/* The time includes any in which the tracers were quiet, so it would hide a burst. */
-	rate->recent = fresh > CS_BURST ? cs_sink_rate(sink) : max(measured, rate->recent * 3 / 4);
+	if (fresh > CS_BURST && ns > MAX_SAMPLE_NS)
+		measured = cs_sink_rate(sink);
+	rate->recent = max(measured, rate->recent * 3 / 4);
 	cs_sink_set_pace(sink, bytes);
 }
 

@@ -37,7 +37,7 @@ static void check_rate(void)
 	CHECK(cs_sink_rate(&sink) == expected);
 }
 
-/* A look that finds a burst sets the shortest pace, however long ago the last look was. */
+/* A look that finds a burst sets the shortest pace, unless the last look is recent enough to tell the real one. */
 static void check_burst(void)
 {
 	struct cs_sink sink = { .capacity = SZ_1M, .rate.looked_at = now };
@@ -49,6 +49,11 @@ static void check_burst(void)
 	now += (10 + below(90)) * NSEC_PER_MSEC;
 	cs_sink_note_rate(&sink, fresh, is_flushed);
 	CHECK(cs_sink_pace(&sink, NSEC_PER_MSEC) == (fresh > CS_BURST ? CS_MIN_PACE_NS : NSEC_PER_MSEC));
+
+	sink.rate = (struct cs_sink_rate){ .looked_at = now };
+	now += 500 * NSEC_PER_USEC;
+	cs_sink_note_rate(&sink, 128000, false);
+	CHECK(cs_sink_pace(&sink, NSEC_PER_MSEC) == 256 * NSEC_PER_USEC);
 }
 
 static void send_bytes(unsigned long size)
