@@ -120,12 +120,13 @@ static noinline void cs_demux_sort(struct cs_demux *demux, const u8 *frames, siz
 void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
 {
 	struct cs_frame first = cs_frame_load(frames);
+	size_t taken = 0;
 
-	if (size <= MAX_SLICE && cs_frame_is_id(first, 0) && !cs_frame_is_late(first, 0) &&
-	    cs_formatter_take_slice(demux->owner[frames[0] >> 1], frames, size))
-		demux->id = CS_ID_NULL;
-	else
-		cs_demux_sort(demux, frames, size);
+	if (size <= MAX_SLICE && cs_frame_is_id(first, 0) && !cs_frame_is_late(first, 0))
+		taken = cs_formatter_take_slice(demux->owner[frames[0] >> 1], frames, size,
+						&demux->id);
+	if (taken < size)
+		cs_demux_sort(demux, frames + taken, size - taken);
 }
 
 /* Hand out @size @bytes that have no frames, since their sink serves one tracer only. */

@@ -119,7 +119,10 @@ static __always_inline bool cs_fmt_copy_frame(u8 *to, const u8 *from, unsigned i
 	return true;
 }
 
-/* Copy at most @size bytes of frames, until one changes @id. Returns the bytes copied. */
+/*
+ * Copy at most @size bytes of frames, until one changes @id. Returns the bytes copied. They are
+ * left to the search: this CPU may be ending a slice, and they may be another's.
+ */
 static size_t cs_fmt_copy_run(u8 *to, const u8 *from, size_t size, u8 id)
 {
 	const u8 *first = from, *fours = from + round_down(size, 4 * CS_FRAME_SIZE);
@@ -133,6 +136,70 @@ static size_t cs_fmt_copy_run(u8 *to, const u8 *from, size_t size, u8 id)
 	for (; from < first + size && cs_fmt_copy_frame(to, from, 0, id); from += CS_FRAME_SIZE)
 		to += CS_FRAME_SIZE;
 	return from - first;
+}
+
+/* Add a part to the @nr_parts, and return their new number. That counts on if there is no room. */
+static __always_inline unsigned long cs_fmt_add_part(struct cs_formatter *fmt,
+						     unsigned long nr_parts, unsigned long from,
+						     unsigned long to)
+{
+	if (nr_parts < CS_MAX_PARTS)
+		fmt->parts[nr_parts] = (struct cs_part){ from, to };
+	return nr_parts + 1;
+}
+
+/* Begin to test the frames that are appended, while they are in registers. Returns the parts. */
+static __always_inline unsigned long cs_fmt_begin_seen(struct cs_formatter *fmt)
+{
+	if (fmt->seen.size == fmt->size)
+		return fmt->seen.nr_parts;
+	return cs_fmt_add_part(fmt, fmt->seen.nr_parts, fmt->seen.size, fmt->size);
+}
+
+/* Test @frame, which is @at bytes beyond the record's end. No search looks at the first frame. */
+static __always_inline unsigned long cs_fmt_see(struct cs_formatter *fmt, unsigned long nr_parts,
+						size_t at, struct cs_frame frame)
+{
+	unsigned long offset = fmt->size + at;
+
+	if (!offset || !cs_frame_has_sync(frame))
+		return nr_parts;
+	return cs_fmt_add_part(fmt, nr_parts, offset, offset + CS_FRAME_SIZE);
+}
+
+/* Make those frames, of @size bytes, part of the record. */
+static __always_inline void cs_fmt_end_seen(struct cs_formatter *fmt, unsigned long nr_parts,
+					    size_t size)
+{
+	if (!size)
+		return;
+	cs_fmt_advance(fmt, size);
+	if (likely(nr_parts <= CS_MAX_PARTS)) {
+		fmt->seen.size = fmt->size;
+		fmt->seen.nr_parts = nr_parts;
+	}
+}
+
+/* Append the whole groups in @size bytes, until one changes @id. Returns the bytes appended. */
+static size_t cs_fmt_take_groups(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 id)
+{
+	unsigned long nr_parts = cs_fmt_begin_seen(fmt);
+	u8 *to = cs_fmt_next_frame(fmt);
+	size_t done = 0, at;
+	u64 marks;
+
+	while (size - done >= CS_SIMD_GROUP) {
+		done += cs_simd_copy_run(to + done, frames + done, size - done, CS_ID_BYTE(id),
+					 &marks);
+		if (!marks)
+			break;
+		for (; marks; marks &= marks - 1) {
+			at = done - CS_SIMD_GROUP + __ffs64(marks) * CS_SIMD_MARK_SCALE;
+			nr_parts = cs_fmt_see(fmt, nr_parts, at, cs_frame_load(frames + at));
+		}
+	}
+	cs_fmt_end_seen(fmt, nr_parts, done);
+	return done;
 }
 
 static const u8 *cs_fmt_drop_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id)
@@ -163,7 +230,6 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 				bool simd)
 {
 	unsigned long size, copied;
-	u8 *to;
 
 	while (frames < end && cs_fmt_has_room(fmt)) {
 		if (fmt->cursor != fmt->pending || !fmt->named) {
@@ -171,9 +237,12 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 			continue;
 		}
 		size = cs_fmt_fit(fmt, end - frames);
-		to = cs_fmt_next_frame(fmt);
-		copied = simd ? cs_simd_copy_run(to, frames, size, CS_ID_BYTE(id)) : 0;
-		copied += cs_fmt_copy_run(to + copied, frames + copied, size - copied, id);
+		copied = simd ? cs_fmt_take_groups(fmt, frames, size, id) : 0;
+		frames += copied;
+		size -= copied;
+		if (!size)
+			continue;
+		copied = cs_fmt_copy_run(cs_fmt_next_frame(fmt), frames, size, id);
 		if (copied)
 			cs_fmt_advance(fmt, copied);
 		frames += copied;
@@ -185,29 +254,54 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 
 /*
  * A short time slice leaves a few frames that have its tracer's bytes, and then only padding.
- * If the @size bytes at @frames are such, and fit, append them as they are and return true.
- * Their first byte is the formatter's ID, and takes effect at once.
+ * Append as much of the @size bytes at @frames as is such, if all fit. Their first byte is the
+ * formatter's ID, and takes effect at once. Returns the bytes taken, and in *@id the next ID.
  */
-bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size)
+size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 *id)
 {
-	const u8 *end = frames + size, *frame = frames;
+	unsigned long nr_parts = cs_fmt_begin_seen(fmt);
+	const u8 own_id = fmt->id;
+	struct cs_frame frame;
+	size_t at = 0;
+	u8 *to;
 
+	*id = own_id;
 	if (fmt->cursor != fmt->pending || fmt->sealed || cs_fmt_fit(fmt, size) != size)
-		return false;
-	while (cs_frame_keeps_id(cs_frame_load(frame), fmt->id)) {
-		frame += CS_FRAME_SIZE;
-		if (frame == end)
-			return false;
-	}
-	/* Any further frames have nothing but padding. */
-	size = frame + CS_FRAME_SIZE - frames;
-	for (; frame < end; frame += CS_FRAME_SIZE)
-		if (!cs_frame_keeps_id(cs_frame_load(frame), CS_ID_NULL))
-			return false;
-	memcpy(cs_fmt_next_frame(fmt), frames, size);
-	fmt->size += size;
+		return 0;
+	to = cs_fmt_next_frame(fmt);
+	do {
+		frame = cs_frame_load(frames + at);
+		if (!cs_frame_keeps_id(frame, own_id))
+			break;
+		cs_frame_store(to + at, frame);
+		if (cs_frame_may_have_sync(frame))
+			nr_parts = cs_fmt_see(fmt, nr_parts, at, frame);
+		at += CS_FRAME_SIZE;
+	} while (at < size);
+	cs_fmt_end_seen(fmt, nr_parts, at);
+
+	/* That frame may have the last bytes, and any further frames have nothing but padding. */
+	if (!cs_frame_keeps_id(frame, CS_ID_NULL) || at == size)
+		return at;
+	for (size_t next = at + CS_FRAME_SIZE; next < size; next += CS_FRAME_SIZE)
+		if (!cs_frame_keeps_id(cs_frame_load(frames + next), CS_ID_NULL))
+			return at;
+	cs_frame_store(to + at, frame);
+	fmt->size += CS_FRAME_SIZE;
 	fmt->named = false;
-	return true;
+	*id = CS_ID_NULL;
+	return size;
+}
+
+/* The record has been searched up to @offset, so make room for more parts. No search is running. */
+void cs_formatter_forget(struct cs_formatter *fmt, unsigned long offset)
+{
+	unsigned long done = fmt->seen.nr_parts;
+
+	while (done && fmt->parts[done - 1].to > offset)
+		done--;
+	fmt->seen.nr_parts -= done;
+	memmove(fmt->parts, fmt->parts + done, fmt->seen.nr_parts * sizeof(*fmt->parts));
 }
 
 /* The trace has a hole here, or ends: keep all that has come so far, and nothing more. */

@@ -15,6 +15,9 @@
 /* The most that may be put at a formatter's cursor between flushes. */
 #define CS_FORMATTER_BATCH	2048
 
+/* Enough for a quantum of trace. Beyond these, the search reads every frame. */
+#define CS_MAX_PARTS	32
+
 /* One source's open record in a ring. */
 struct cs_formatter {
 	u8 *cursor;			/* the end of the data in @pending */
@@ -26,8 +29,10 @@ struct cs_formatter {
 	bool sealed;			/* the trace has a hole or has ended: keep no more */
 	bool named;			/* a decoder will take the next frame for that of @id */
 	u8 id;
+	struct cs_seen seen;		/* what copying has shown; a search may be reading it */
 	/* Data that is not framed yet. What follows @cursor is never used: it may be another's. */
 	u8 pending[CS_FRAME_SIZE + CS_FORMATTER_BATCH + CS_FRAME_SIZE];
+	struct cs_part parts[CS_MAX_PARTS];
 };
 
 /* Whether @frame leaves @id in force. A sink repeats the ID from time to time. */
@@ -53,6 +58,7 @@ static inline void cs_formatter_open(struct cs_formatter *fmt, const struct cs_r
 	fmt->sealed = false;
 	fmt->named = false;
 	fmt->id = id;
+	fmt->seen = (struct cs_seen){ .parts = fmt->parts };
 }
 
 /* Whether cs_formatter_flush() has anything to do. */
@@ -65,7 +71,8 @@ static inline bool cs_formatter_is_due(const struct cs_formatter *fmt)
 void cs_formatter_flush(struct cs_formatter *fmt);
 const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id,
 				bool simd);
-bool cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size);
+size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 *id);
+void cs_formatter_forget(struct cs_formatter *fmt, unsigned long offset);
 void cs_formatter_seal(struct cs_formatter *fmt);
 void cs_formatter_close(struct cs_formatter *fmt, u32 mark);
 

@@ -22,6 +22,7 @@
 
 /* A 1 in each even byte of a word. */
 #define CS_EVEN_BYTES	0x0001000100010001ULL
+#define CS_ODD_MASK	(0xff00 * CS_EVEN_BYTES)
 
 /* Sixteen bytes, to be kept in registers. */
 struct cs_frame {
@@ -61,6 +62,24 @@ static inline bool cs_frame_is_late(struct cs_frame frame, unsigned int slot)
 static inline bool cs_frame_has_id(struct cs_frame frame)
 {
 	return (frame.low | frame.high) & CS_EVEN_BYTES;
+}
+
+/* Whether byte 3 or byte 11 of @frame is zero, as it has to be for cs_frame_has_sync(). */
+static inline bool cs_frame_may_have_sync(struct cs_frame frame)
+{
+	return unlikely(!(frame.low & 0xff000000)) || unlikely(!(frame.high & 0xff000000));
+}
+
+/*
+ * However it is framed, an ETMv4's A-sync puts zeros in five odd bytes in a row, which are never
+ * IDs. Whether @frame can have most of those: the last three or more at its start, the first three
+ * or more at its end, or all in its middle.
+ */
+static __always_inline bool cs_frame_has_sync(struct cs_frame frame)
+{
+	u64 low = frame.low & CS_ODD_MASK, high = frame.high & CS_ODD_MASK;
+
+	return !(low << 16) || !(high << 16) || !(low >> 16 | high << 32);
 }
 
 /* Keep the compiler from turning one multiplication into a row of additions. */

@@ -44,10 +44,22 @@ struct cs_ring {
 	void *mapping;		/* from cs_direct_ops::map; for CIRCULAR a &struct cs_circular */
 };
 
+/* The bytes between two offsets in a record. */
+struct cs_part {
+	unsigned long from, to;
+};
+
+/* Of a record's first @size bytes, only the @parts can have a frame that cs_frame_has_sync(). */
+struct cs_seen {
+	unsigned long size, nr_parts;
+	struct cs_part *parts;
+};
+
 /* The @size bytes at @pos, of which the first @from are known to show no overflow. */
 struct cs_search {
 	const struct cs_ring *ring;
 	unsigned long pos, size, from;
+	struct cs_seen seen;
 };
 
 /* The address of @pos. */

@@ -3,9 +3,9 @@
  * Passing over ordinary trace with Advanced SIMD. Pure logic, for a caller that may use the vector
  * registers. The compiler uses none, so none is declared as clobbered.
  *
- * The two that find take the whole groups in @size bytes, of which there is at least one. They
- * return the offset of the first group that has a mark, or else of the last group. *@marks gets a
- * bit for each marked frame of that group. The bit's number is the frame's offset, scaled down.
+ * Each function takes the whole groups in @size bytes, of which there is at least one, and ends with
+ * the first group that has a mark. *@marks gets a bit for each marked frame of that group. The bit's
+ * number is the frame's offset, scaled down. The two that find return the offset of their last group.
  */
 #ifndef CS_LIB_SIMD_H
 #define CS_LIB_SIMD_H
@@ -23,6 +23,13 @@
 	", v8." type "-v11." type ", v12." type "-v15." type "\n"	\
 	op " {\\four}, [%[" at "]], #64\n"				\
 	".endr\n"
+
+/* Put in each byte of those four registers the OR of the two odd bytes of its word. */
+#define CS_SIMD_PAIRS			\
+	"orr v0.16b, v1.16b, v3.16b\n"	\
+	"orr v4.16b, v5.16b, v7.16b\n"	\
+	"orr v8.16b, v9.16b, v11.16b\n"	\
+	"orr v12.16b, v13.16b, v15.16b\n"
 
 /*
  * Go on to the next group, unless an element of v0, v4, v8 or v12 is zero. Then make a mark
@@ -70,11 +77,7 @@ static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *mark
 	const u8 *at = frames;
 
 	asm volatile("1:" CS_SIMD_GROUP_OP("ld4", "16b", "at")
-		     "orr v0.16b, v1.16b, v3.16b\n"
-		     "orr v4.16b, v5.16b, v7.16b\n"
-		     "orr v8.16b, v9.16b, v11.16b\n"
-		     "orr v12.16b, v13.16b, v15.16b\n"
-		     CS_SIMD_UNTIL_ZERO("16b", "b")
+		     CS_SIMD_PAIRS CS_SIMD_UNTIL_ZERO("16b", "b")
 		     : [at] "+&r" (at), [marks] "=&r" (*marks)
 		     : [last] "r" (frames + size - CS_SIMD_GROUP) : "cc", "memory");
 	return at - frames - CS_SIMD_GROUP;
@@ -88,14 +91,16 @@ static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *mark
 /* The same, but add them to v17. */
 #define CS_SIMD_NOTE_IDS(n)	CS_SIMD_FIND_IDS(18, n) "orr v17.16b, v17.16b, v18.16b\n"
 
-/* Copy whole groups, up to one that has an ID other than @id_byte. Returns the bytes copied. */
-static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
+/*
+ * Copy the groups, and mark as cs_simd_find_pairs() does; but end before a group that has an ID
+ * other than @id_byte, with no mark. Returns the bytes copied.
+ */
+static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte, u64 *marks)
 {
 	const u8 *at = frames;
+	u8 *end = to;
 	u64 others;
 
-	if (size < CS_SIMD_GROUP)
-		return 0;
 	asm volatile("dup v16.16b, %w[id]\n"
 		     "1:" CS_SIMD_GROUP_OP("ld4", "16b", "at")
 		     CS_SIMD_FIND_IDS(17, 0) CS_SIMD_NOTE_IDS(2) CS_SIMD_NOTE_IDS(4)
@@ -106,13 +111,15 @@ static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 
 		     "fmov %w[others], s18\n"
 		     "cbnz %w[others], 2f\n"
 		     CS_SIMD_GROUP_OP("st4", "16b", "to")
-		     "cmp %[at], %[last]\n"
-		     "b.ls 1b\n"
+		     CS_SIMD_PAIRS CS_SIMD_UNTIL_ZERO("16b", "b")
 		     "2:"
-		     : [at] "+&r" (at), [to] "+&r" (to), [others] "=&r" (others)
+		     : [at] "+&r" (at), [to] "+&r" (end), [others] "=&r" (others),
+		       [marks] "=&r" (*marks)
 		     : [last] "r" (frames + size - CS_SIMD_GROUP), [id] "r" (id_byte)
 		     : "cc", "memory");
-	return at - frames - (others ? CS_SIMD_GROUP : 0);
+	if (others)
+		*marks = 0;
+	return end - to;
 }
 
 #else
@@ -120,8 +127,9 @@ static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 
 /* No caller here may use vector registers. */
 static inline size_t cs_simd_find_words(const u8 *bytes, size_t size, u64 *marks) { return 0; }
 static inline size_t cs_simd_find_pairs(const u8 *frames, size_t size, u64 *marks) { return 0; }
-static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
+static inline size_t cs_simd_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte, u64 *marks)
 {
+	*marks = 0;
 	return 0;
 }
 

@@ -2,8 +2,8 @@
 /*
  * Searching frames for the places where an ETMv4 may have overflowed: A-syncs, and a record's end.
  *
- * However it is framed, an A-sync covers five odd bytes in a row, and those are never IDs. One
- * frame has most of the five, with its byte 3 or 11 among them. Little but those two is read.
+ * Of the frames that the formatter has seen, only its parts are read. Of other frames,
+ * little but the bytes 3 and 11 is read: see cs_frame_has_sync().
  *
  * Pure logic: any context, no lock.
  */
@@ -16,14 +16,13 @@
 
 #define EVEN_MASK	(0xff * CS_EVEN_BYTES)
 #define EACH_BYTE	0x0101010101010101ULL
-#define ODD_MASK	(EVEN_MASK << 8)
 
 /* Whether each odd byte of @frame is one that fillers, padding or an A-sync can have. */
 static inline bool etm4_may_be_fillers(struct cs_frame frame)
 {
 	u64 unlike = (frame.low ^ frame.low >> 1) | ((frame.high ^ frame.high >> 1) << 8 >> 8);
 
-	return !(unlike & ODD_MASK & 0x30 * EACH_BYTE);
+	return !(unlike & CS_ODD_MASK & 0x30 * EACH_BYTE);
 }
 
 /* etm4_word_is_suspect() for any A-sync over an odd byte of @frame, which is between two frames. */
@@ -59,17 +58,6 @@ static __always_inline bool etm4_judge_frame(const struct cs_span *record, const
 			       CS_FRAME_DATA + SYNC_ZEROS);
 }
 
-/*
- * Whether @frame can have most of an A-sync's five odd bytes: the last three or more at its start,
- * the first three or more at its end, or all in its middle.
- */
-static __always_inline bool etm4_has_most_zeros(struct cs_frame frame)
-{
-	u64 low = frame.low & ODD_MASK, high = frame.high & ODD_MASK;
-
-	return !(low << 16) || !(high << 16) || !(low >> 16 | high << 32);
-}
-
 static noinline bool etm4_follow_up(const struct cs_ring *ring, unsigned long pos,
 				    unsigned long size, unsigned long offset)
 {
@@ -90,7 +78,7 @@ static __always_inline bool etm4_four_may_have_zeros(const u8 *frames, unsigned 
 	       etm4_may_have_zeros(frames, n + 2) || etm4_may_have_zeros(frames, n + 3);
 }
 
-/* Return the first frame from @frame on that etm4_has_most_zeros() accepts, or else @end. */
+/* Return the first frame from @frame on that cs_frame_has_sync() accepts, or else @end. */
 static __always_inline const u8 *etm4_find_frame(const u8 *frame, const u8 *end)
 {
 	const long stride = 8 * CS_FRAME_SIZE;
@@ -102,7 +90,7 @@ static __always_inline const u8 *etm4_find_frame(const u8 *frame, const u8 *end)
 			frame += stride;
 		for (near = min(frame + stride, end); frame < near; frame += CS_FRAME_SIZE)
 			if (etm4_may_have_zeros(frame, 0) &&
-			    etm4_has_most_zeros(cs_frame_load(frame)))
+			    cs_frame_has_sync(cs_frame_load(frame)))
 				return frame;
 	}
 	return end;
@@ -171,25 +159,11 @@ static bool etm4_judge_last(const struct cs_span *record, unsigned long offset, 
 		data = (struct cs_frame){ data.low | U64_MAX << 8 * end, U64_MAX };
 	else if (end < CS_FRAME_SIZE)
 		data.high |= U64_MAX << 8 * (end - 8);
-	if (etm4_has_most_zeros(data) &&
+	if (cs_frame_has_sync(data) &&
 	    etm4_follow_up(record->ring, record->pos, record->size, offset))
 		return true;
 	return etm4_may_end_in_overflow(frame, end) &&
 	       etm4_ends_in_overflow(record->ring, record->pos, record->size);
-}
-
-/* cs_source_ops::overflowed, for a record of frames. */
-bool etm4_frames_overflowed(const struct cs_search *search)
-{
-	struct cs_span record = { search->ring, search->pos, search->size };
-	unsigned long end = etm4_find_end(&record);
-	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
-
-	if (!end)
-		return false;
-	record.size = last + CS_FRAME_SIZE;
-	return etm4_probe_frames(&record, search->from, last) ||
-	       etm4_judge_last(&record, last, end - last);
 }
 
 /*
@@ -229,10 +203,53 @@ static __always_inline bool etm4_search_block(const struct cs_span *record, unsi
 		group += cs_simd_find_pairs(group, end - group, &marks);
 		for (; marks; marks &= marks - 1) {
 			marked = group + __ffs64(marks) * CS_SIMD_MARK_SCALE;
-			if (etm4_has_most_zeros(cs_frame_load(marked)) &&
+			if (cs_frame_has_sync(cs_frame_load(marked)) &&
 			    etm4_judge_frame(record, marked, offset + (marked - first)))
 				return true;
 		}
+	}
+	return false;
+}
+
+/* Search the frames from @from up to @to. */
+static noinline bool etm4_search_part(const struct cs_span *record, unsigned long from,
+				      unsigned long to, bool simd)
+{
+	unsigned long size = -(record->pos + from) % CS_SIMD_GROUP;
+
+	if (simd && to - from >= size + CS_SIMD_GROUP) {
+		if (size && etm4_probe_part(record, from, from + size))
+			return true;
+		for (from += size; (size = round_down(to - from, CS_SIMD_GROUP)); from += size) {
+			size = cs_ring_span(record->pos + from, size);
+			if (etm4_search_block(record, from, size))
+				return true;
+		}
+	}
+	return from < to && etm4_probe_part(record, from, to);
+}
+
+/* Search what copying has left of the bytes that it has seen, up to @to. */
+static noinline bool etm4_search_seen(const struct cs_search *search, unsigned long size,
+				      unsigned long to, bool simd)
+{
+	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, size };
+	const struct cs_part *part = search->seen.parts, *last = part + search->seen.nr_parts;
+	const u8 *frame;
+
+	for (; part < last && part->from < to; part++) {
+		if (part->to <= search->from)
+			continue;
+		if (part->to - part->from > CS_FRAME_SIZE) {
+			if (etm4_search_part(record, max(part->from, search->from),
+					     min(part->to, to), simd))
+				return true;
+			continue;
+		}
+		frame = cs_ring_at(record->ring, record->pos + part->from);
+		if (cs_frame_has_sync(cs_frame_load(frame)) &&
+		    etm4_judge_frame(record, frame, part->from))
+			return true;
 	}
 	return false;
 }
@@ -241,19 +258,27 @@ static __always_inline bool etm4_search_block(const struct cs_span *record, unsi
 long etm4_frames_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
 	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
-	unsigned long offset = search->from, to, size;
+	unsigned long to = min(etm4_find_judged(record, search->from), search->from + limit);
+	unsigned long unseen = max(search->from, search->seen.size);
 
-	to = min(etm4_find_judged(record, offset), offset + limit);
-	size = -(record->pos + offset) % CS_SIMD_GROUP;
-	if (!simd || to - offset < size + CS_SIMD_GROUP)
-		return offset < to && etm4_probe_part(record, offset, to) ? -1 : (long)to;
-	if (size && etm4_probe_part(record, offset, offset + size))
+	if (etm4_search_seen(search, record->size, to, simd) ||
+	    (unseen < to && etm4_search_part(record, unseen, to, simd)))
 		return -1;
+	return to;
+}
 
-	for (offset += size; to - offset >= CS_SIMD_GROUP; offset += size) {
-		size = cs_ring_span(record->pos + offset, round_down(to - offset, CS_SIMD_GROUP));
-		if (etm4_search_block(record, offset, size))
-			return -1;
-	}
-	return offset;
+/* cs_source_ops::overflowed, for a record of frames. */
+bool etm4_frames_overflowed(const struct cs_search *search)
+{
+	struct cs_span record = { search->ring, search->pos, search->size };
+	unsigned long end = etm4_find_end(&record);
+	unsigned long last = round_down(end - 1, CS_FRAME_SIZE);
+
+	if (!end)
+		return false;
+	record.size = last + CS_FRAME_SIZE;
+	if (search->seen.nr_parts && etm4_search_seen(search, record.size, last, false))
+		return true;
+	return etm4_probe_frames(&record, max(search->from, search->seen.size), last) ||
+	       etm4_judge_last(&record, last, end - last);
 }

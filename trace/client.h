@@ -125,6 +125,7 @@ static inline void cs_client_aim_search(struct cs_sink_client *client, unsigned 
 	client->search.ring = client->fmt.ring;
 	client->search.pos = client->fmt.start + offset;
 	client->search.size = size;
+	client->search.seen = client->fmt.seen;
 }
 
 /* Work out the budget for when @level bytes of the sink are in use. Needs the sink's lock. */

@@ -181,8 +181,10 @@ static void cs_client_finish_search(struct cs_sink_client *client, bool continue
 		size = min(fmt->size - client->part, fmt->ring->size);
 	cs_client_aim_search(client, fmt->size - size, size);
 	/* Of a record that has lapped its ring, the bytes that were searched may be gone. */
-	if (unlikely(fmt->size > fmt->ring->size))
+	if (unlikely(fmt->size > fmt->ring->size)) {
 		client->search.from = 0;
+		client->search.seen = (struct cs_seen){};
+	}
 
 	if (!client->gaps &&
 	    (client->overflowed || source->ops->overflowed(&client->search, source))) {

@@ -164,6 +164,7 @@ bool cs_steps_take(struct cs_sink_client *client, bool is_only_step, bool simd)
 	/* The holder may be waiting for this CPU to take an interrupt. */
 	if (!raw_spin_trylock(&sink->csdev.lock))
 		return true;
+	cs_formatter_forget(&client->fmt, from);
 	if (sink->backlog)
 		cs_sink_sort_backlog(sink, limit, simd);
 	more = sink->backlog;

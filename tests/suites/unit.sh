@@ -2,7 +2,7 @@
 #
 # The module's pure logic, built for the host with ASan and UBSan.
 
-variants_property=(demux demux-{short-of-room,sealed,overwriting} mark trim ring snapshot path trace-ids
+variants_property=(demux demux-{short-of-room,sealed,overwriting,seen} mark trim ring snapshot path trace-ids
 	etm3-{view,scan} etm4-{config,errata,strobe,view,scan})
 host_property() {
 	need_unit

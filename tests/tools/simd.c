@@ -45,8 +45,9 @@ int main(int argc, char **argv)
 		if (cs_simd_find_pairs(bytes, size, &marks) != plain_find_pairs(bytes, size, &plain_marks) ||
 		    marks != plain_marks)
 			errx(1, "cs_simd_find_pairs() differs in round %d", round);
-		if (cs_simd_copy_run(copy, bytes, size, id) != plain_copy_run(expected, bytes, size, id) ||
-		    memcmp(copy, expected, SIZE))
+		if (cs_simd_copy_run(copy, bytes, size, id, &marks) !=
+		    plain_copy_run(expected, bytes, size, id, &plain_marks) ||
+		    marks != plain_marks || memcmp(copy, expected, SIZE))
 			errx(1, "cs_simd_copy_run() differs in round %d", round);
 	}
 	return 0;

@@ -211,21 +211,24 @@ static void send_fillers(struct bytes *trace)
 }
 
 /* Search the record's first bytes in steps, as they come; and then what remains. */
-static bool overflowed(const struct cs_ring *ring, unsigned long pos, unsigned long size)
+static bool overflowed(struct cs_formatter *fmt)
 {
+	const struct cs_ring *ring = fmt->ring;
 	unsigned long unit = ring->mode == CS_MODE_RAW ? 1 : CS_FRAME_SIZE;
-	struct cs_search search = { ring, pos, 0, 0 };
+	struct cs_search search = { .ring = ring, .pos = fmt->start, .seen = fmt->seen };
 	long end;
 
 	while (below(30)) {
-		search.size += unit * below(1 + below((size - search.size) / unit + 1));
+		search.size += unit * below(1 + below((fmt->size - search.size) / unit + 1));
 		end = etm4_search(&search, CS_FRAME_SIZE * (1 + below(1 + below(200))), below(3));
 		if (end < 0)
 			return true;
 		CHECK(end >= (long)search.from && end <= (long)search.size);
 		search.from = end;
+		cs_formatter_forget(fmt, search.from);
+		search.seen = fmt->seen;
 	}
-	search.size = size;
+	search.size = fmt->size;
 	return etm4_overflowed(&search);
 }
 
@@ -283,21 +286,23 @@ void test_etm4_scan(void)
 		sort_between_flushes(&demux, trace);
 	} else {
 		for (size_t done = 0, n; done < frames.size; done += n) {
-			n = CS_FRAME_SIZE * (1 + below(12));
+			n = CS_FRAME_SIZE * (1 + below(below(2) ? 12 : 300));
+			demux.simd = below(2);
 			cs_demux_frames(&demux, frames.at + done, min(n, frames.size - done));
 		}
 	}
 	cs_formatter_seal(&fmt);
 
-	CHECK(overflowed(&ring, fmt.start, fmt.size) == (place != NONE));
+	CHECK(overflowed(&fmt) == (place != NONE));
 
 	/* The same bytes, as a trace buffer writes them. */
 	ring.mode = CS_MODE_RAW;
-	fmt.start = below(2) ? below(ring.size) : ring.size - below(trace.size);
-	for (size_t i = 0; i < trace.size; i++)
-		*(u8 *)cs_ring_at(&ring, fmt.start + i) = trace.at[i];
+	cs_formatter_open(&fmt, &ring, 0x10, below(2) ? below(ring.size) : ring.size - below(trace.size),
+			  ring.size);
+	for (; fmt.size < trace.size; fmt.size++)
+		*(u8 *)cs_ring_at(&ring, fmt.start + fmt.size) = trace.at[fmt.size];
 	ring.mapping = copy_ring(&ring, 0, 2 * ring.size);
-	CHECK(overflowed(&ring, fmt.start, trace.size) == (place != NONE));
+	CHECK(overflowed(&fmt) == (place != NONE));
 	free(ring.mapping);
 	free_sources(sources);
 	free(trace.at);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lib/simd.h"
 #include "lib/trim.h"
 #include "unit.h"
 
@@ -288,6 +289,70 @@ void test_demux_overwriting(void)
 
 	free(sent.at);
 	free(got.at);
+	free_ring(&ring);
+}
+
+static bool is_in_part(const struct cs_seen *seen, unsigned long offset)
+{
+	for (unsigned long i = 0; i < seen->nr_parts; i++)
+		if (offset >= seen->parts[i].from && offset < seen->parts[i].to)
+			return true;
+	return false;
+}
+
+static unsigned long size_of_parts(const struct cs_seen *seen)
+{
+	unsigned long size = 0;
+
+	for (unsigned long i = 0; i < seen->nr_parts; i++)
+		size += seen->parts[i].to - seen->parts[i].from;
+	return size;
+}
+
+/* A search that trusts the formatter misses no A-sync, and of one source's run reads little else. */
+void test_demux_seen(void)
+{
+	unsigned long rarity = 2UL << below(10), searched = CS_FRAME_SIZE;
+	struct cs_ring ring = make_ring(64);
+	struct cs_demux demux = { 0 };
+	bool is_run = below(2);
+	struct cs_formatter fmt;
+
+	cs_demux_init(&demux);
+	cs_formatter_open(&fmt, &ring, random_ids[0], random_start(&ring), ring.size);
+	cs_demux_attach(&demux, &fmt);
+	demux.id = fmt.id;
+	for (int round = 0; round < 4; round++) {
+		struct bytes frames = random_frames();
+		unsigned long nr_syncs = 0;
+
+		for (size_t i = 0; is_run && i < frames.size; i += 2)
+			frames.at[i] &= 0xfe;
+		for (size_t i = 0; i + CS_FRAME_SIZE < frames.size; i += CS_FRAME_SIZE)
+			if (!below(rarity))
+				memset(frames.at + i + below(CS_FRAME_SIZE), 0, 1 + below(CS_FRAME_SIZE));
+		demux.simd = below(2);
+		if (is_run)
+			cs_demux_frames(&demux, frames.at, frames.size);
+		else
+			sort_in_pieces(&demux, frames);
+
+		CHECK(fmt.seen.size <= fmt.size && fmt.seen.nr_parts <= CS_MAX_PARTS);
+		for (unsigned long at = searched; at < fmt.size; at += CS_FRAME_SIZE) {
+			bool has_sync = cs_frame_has_sync(cs_frame_load(cs_ring_at(&ring, fmt.start + at)));
+
+			nr_syncs += has_sync;
+			CHECK(!has_sync || at >= fmt.seen.size || is_in_part(&fmt.seen, at));
+		}
+		/* What is left at either end is no whole group. */
+		if (is_run && !round && demux.simd && nr_syncs < CS_MAX_PARTS - 1)
+			CHECK(fmt.size - fmt.seen.size < 2 * CS_SIMD_GROUP + CS_FRAME_SIZE &&
+			      size_of_parts(&fmt.seen) <= CS_SIMD_GROUP + nr_syncs * CS_FRAME_SIZE);
+		searched += CS_FRAME_SIZE * below((fmt.size - min(fmt.size, searched)) / CS_FRAME_SIZE + 1);
+		cs_formatter_forget(&fmt, searched);
+		CHECK(!fmt.seen.nr_parts || fmt.parts[0].to > searched);
+		free(frames.at);
+	}
 	free_ring(&ring);
 }
 

@@ -15,6 +15,7 @@ static const struct {
 	{ "demux-short-of-room", test_demux_short_of_room },
 	{ "demux-sealed", test_demux_sealed },
 	{ "demux-overwriting", test_demux_overwriting },
+	{ "demux-seen", test_demux_seen },
 	{ "mark", test_mark },
 	{ "trim", test_trim },
 	{ "ring", test_ring },

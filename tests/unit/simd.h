@@ -41,13 +41,16 @@ static inline size_t plain_find_pairs(const u8 *frames, size_t size, u64 *marks)
 	return plain_find(frames, size, marks, 1, 0xff00ff00);
 }
 
-static inline size_t plain_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte)
+static inline size_t plain_copy_run(u8 *to, const u8 *frames, size_t size, u8 id_byte, u64 *marks)
 {
 	size_t n = 0;
 
 	while (n + 2 <= size && (!(frames[n] & 1) || frames[n] == id_byte))
 		n += 2;
 	n -= n % CS_SIMD_GROUP;
+	*marks = 0;
+	if (n)
+		n = plain_find_pairs(frames, n, marks) + CS_SIMD_GROUP;
 	memcpy(to, frames, n);
 	return n;
 }
