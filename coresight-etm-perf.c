@@ -17,6 +17,7 @@
 #include "device/log.h"
 #include "perf/event.h"
 #include "trace/idle.h"
+#include "trace/slice.h"
 
 /* Give @state its session, and all that goes with the hardware. */
 static int cs_event_get_powered(struct cs_event *state, const struct cs_session_params *params)
@@ -172,7 +173,7 @@ static noinline void cs_event_pause(struct perf_event *event, bool paused)
 }
 
 /* Start the tracer of @cpu for the event that has it. */
-static void cs_cpu_start(struct cs_cpu *cpu)
+static __always_inline void cs_cpu_start(struct cs_cpu *cpu)
 {
 	struct cs_event *state = cs_event_of(cpu->event);
 
@@ -182,7 +183,7 @@ static void cs_cpu_start(struct cs_cpu *cpu)
 	cs_cpu_trace_start(&cpu->trace, &state->filters);
 }
 
-static void cs_cpu_stop(struct cs_cpu *cpu)
+static __always_inline void cs_cpu_stop(struct cs_cpu *cpu)
 {
 	const struct cs_event *state = cs_event_of(cpu->event);
 
@@ -193,7 +194,7 @@ static void cs_cpu_stop(struct cs_cpu *cpu)
 		cs_peers_set_progress(cpu->event);
 }
 
-static void cs_cpu_enable_path(struct cs_cpu *cpu, struct perf_event *event)
+static __always_inline void cs_cpu_enable_path(struct cs_cpu *cpu, struct perf_event *event)
 {
 	const struct cs_session *session = cs_event_of(event)->session;
 
@@ -202,7 +203,7 @@ static void cs_cpu_enable_path(struct cs_cpu *cpu, struct perf_event *event)
 	cs_cpu_trace_enable_path(&cpu->trace, cs_session_path(session, cpu->trace.cpu));
 }
 
-static void cs_cpu_disable_path(struct cs_cpu *cpu)
+static __always_inline void cs_cpu_disable_path(struct cs_cpu *cpu)
 {
 	cs_cpu_trace_disable_path(&cpu->trace);
 	WRITE_ONCE(cpu->event, NULL);
@@ -234,7 +235,7 @@ static void cs_event_start(struct perf_event *event, int flags)
  * With neither flag the core is throttling the event's group, perhaps from an NMI. Trace is not
  * what interrupts too often, and stopping would lose some of it unflagged, so the tracer goes on.
  */
-static void cs_event_stop(struct perf_event *event, int flags)
+static __always_inline void cs_event_stop(struct perf_event *event, int flags)
 {
 	struct cs_cpu *cpu = this_cpu_ptr(cs_cpus);
 

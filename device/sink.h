@@ -61,7 +61,7 @@ struct cs_sink_ops {
  * @start: capture into the @room bytes at *@pos, moving *@pos up as far as need be. Returns
  *	the size of the window, which leaves CS_TRAILER_SIZE bytes free; or 0 if the room is
  *	too little to start.
- * @stop: flush and stop, and put the number of good bytes in *@size, also after an error.
+ * @stop: flush and stop, and set the sink's unread to the good bytes, also after an error.
  *	-ENOSPC says that the window filled because the room was too little.
  * @sync: for CS_MODE_IN_PLACE only, where @stop lets the CPU have just the last CS_DIRECT_TAIL
  *	bytes. Let it read the others, which it must never write. If a start has followed, with
@@ -76,7 +76,7 @@ struct cs_direct_ops {
 	void (*unmap)(struct cs_sink *sink, void *mapping);
 	ssize_t (*start)(struct cs_sink *sink, const struct cs_ring *ring, unsigned long *pos,
 			 size_t room);
-	int (*stop)(struct cs_sink *sink, unsigned long *size);
+	int (*stop)(struct cs_sink *sink);
 	void (*sync)(struct cs_sink *sink, unsigned long room);
 };
 
@@ -183,6 +183,7 @@ struct cs_sink {
 	/* Private to the layers below the drivers: */
 	unsigned int nr_buffers;		/* that are set up for the sink; under cs_mutex */
 	struct cs_sink_client *direct_client;	/* if there is one, it is the only client */
+	const u8 *peeked;			/* on the stack, it would cost a canary */
 	struct cs_demux demux;			/* has the formatter of each other client */
 	size_t backlog;				/* bytes that are flushed, and not sorted yet */
 	bool quiescing;				/* see trace/quiesce.c */

@@ -12,9 +12,6 @@
 /* Copying frames as they are costs one frame of padding, so a run must earn it. */
 #define MIN_RUN		(8 * CS_FRAME_SIZE)
 
-/* Beyond this, the run in the middle of a slice is most of it. */
-#define MAX_SLICE	(32 * CS_FRAME_SIZE)
-
 /* The state of a batch, to be kept in registers. */
 struct split {
 	struct cs_formatter *const *owner;
@@ -90,7 +87,8 @@ static bool cs_demux_starts_run(const u8 *frames, size_t size, u8 id)
 	return true;
 }
 
-static noinline void cs_demux_sort(struct cs_demux *demux, const u8 *frames, size_t size)
+/* cs_demux_frames() for any frames but those of a short slice. */
+void cs_demux_sort(struct cs_demux *demux, const u8 *frames, size_t size)
 {
 	const u8 *end = frames + size;
 	/* One tracer's run is broken only briefly, as by a flush. So batches begin small. */
@@ -114,19 +112,6 @@ static noinline void cs_demux_sort(struct cs_demux *demux, const u8 *frames, siz
 			if (cs_formatter_is_due(demux->formatters[i]))
 				cs_formatter_flush(demux->formatters[i]);
 	}
-}
-
-/* Hand out @size bytes of whole @frames, which follow the last ones. @size is not 0. */
-void cs_demux_frames(struct cs_demux *demux, const u8 *frames, size_t size)
-{
-	struct cs_frame first = cs_frame_load(frames);
-	size_t taken = 0;
-
-	if (size <= MAX_SLICE && cs_frame_is_id(first, 0) && !cs_frame_is_late(first, 0))
-		taken = cs_formatter_take_slice(demux->owner[frames[0] >> 1], frames, size,
-						&demux->id);
-	if (taken < size)
-		cs_demux_sort(demux, frames + taken, size - taken);
 }
 
 /* Hand out @size @bytes that have no frames, since their sink serves one tracer only. */

@@ -48,7 +48,7 @@ static inline struct cs_frame cs_fmt_encode_named(const struct cs_formatter *fmt
 }
 
 /* Emit the pending bytes, padded under the null ID, and change to @next_id. */
-static void cs_fmt_emit_padded(struct cs_formatter *fmt, u8 next_id)
+void cs_formatter_pad(struct cs_formatter *fmt, u8 next_id)
 {
 	unsigned int slot = fmt->cursor - fmt->pending;
 	u8 *frame = cs_fmt_next_frame(fmt);
@@ -233,7 +233,7 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 
 	while (frames < end && cs_fmt_has_room(fmt)) {
 		if (fmt->cursor != fmt->pending || !fmt->named) {
-			cs_fmt_emit_padded(fmt, id);
+			cs_formatter_pad(fmt, id);
 			continue;
 		}
 		size = cs_fmt_fit(fmt, end - frames);
@@ -259,10 +259,9 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
  */
 size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 *id)
 {
+	const u8 *from = frames, *end = frames + size, own_id = fmt->id;
 	unsigned long nr_parts = cs_fmt_begin_seen(fmt);
-	const u8 own_id = fmt->id;
 	struct cs_frame frame;
-	size_t at = 0;
 	u8 *to;
 
 	*id = own_id;
@@ -270,23 +269,24 @@ size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_
 		return 0;
 	to = cs_fmt_next_frame(fmt);
 	do {
-		frame = cs_frame_load(frames + at);
+		frame = cs_frame_load(from);
 		if (!cs_frame_keeps_id(frame, own_id))
 			break;
-		cs_frame_store(to + at, frame);
+		cs_frame_store(to, frame);
 		if (cs_frame_may_have_sync(frame))
-			nr_parts = cs_fmt_see(fmt, nr_parts, at, frame);
-		at += CS_FRAME_SIZE;
-	} while (at < size);
-	cs_fmt_end_seen(fmt, nr_parts, at);
+			nr_parts = cs_fmt_see(fmt, nr_parts, from - frames, frame);
+		from += CS_FRAME_SIZE;
+		to += CS_FRAME_SIZE;
+	} while (from < end);
+	cs_fmt_end_seen(fmt, nr_parts, from - frames);
 
 	/* That frame may have the last bytes, and any further frames have nothing but padding. */
-	if (!cs_frame_keeps_id(frame, CS_ID_NULL) || at == size)
-		return at;
-	for (size_t next = at + CS_FRAME_SIZE; next < size; next += CS_FRAME_SIZE)
-		if (!cs_frame_keeps_id(cs_frame_load(frames + next), CS_ID_NULL))
-			return at;
-	cs_frame_store(to + at, frame);
+	if (from == end || !cs_frame_keeps_id(frame, CS_ID_NULL))
+		return from - frames;
+	for (const u8 *next = from + CS_FRAME_SIZE; next < end; next += CS_FRAME_SIZE)
+		if (!cs_frame_keeps_id(cs_frame_load(next), CS_ID_NULL))
+			return from - frames;
+	cs_frame_store(to, frame);
 	fmt->size += CS_FRAME_SIZE;
 	fmt->named = false;
 	*id = CS_ID_NULL;
@@ -302,14 +302,6 @@ void cs_formatter_forget(struct cs_formatter *fmt, unsigned long offset)
 		done--;
 	fmt->seen.nr_parts -= done;
 	memmove(fmt->parts, fmt->parts + done, fmt->seen.nr_parts * sizeof(*fmt->parts));
-}
-
-/* The trace has a hole here, or ends: keep all that has come so far, and nothing more. */
-void cs_formatter_seal(struct cs_formatter *fmt)
-{
-	fmt->sealed = true;
-	if (unlikely(fmt->cursor != fmt->pending))
-		cs_fmt_emit_padded(fmt, CS_ID_NULL);
 }
 
 /*

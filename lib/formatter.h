@@ -68,12 +68,20 @@ static inline bool cs_formatter_is_due(const struct cs_formatter *fmt)
 	       fmt->size == fmt->room;
 }
 
+void cs_formatter_pad(struct cs_formatter *fmt, u8 next_id);
 void cs_formatter_flush(struct cs_formatter *fmt);
 const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, const u8 *end, u8 id,
 				bool simd);
 size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 *id);
 void cs_formatter_forget(struct cs_formatter *fmt, unsigned long offset);
-void cs_formatter_seal(struct cs_formatter *fmt);
 void cs_formatter_close(struct cs_formatter *fmt, u32 mark);
+
+/* The trace has a hole here, or ends: keep all that has come so far, and nothing more. */
+static inline void cs_formatter_seal(struct cs_formatter *fmt)
+{
+	fmt->sealed = true;
+	if (unlikely(fmt->cursor != fmt->pending))
+		cs_formatter_pad(fmt, CS_ID_NULL);
+}
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <linux/minmax.h>
 #include <linux/mm.h>
+#include <linux/string.h>
 #include <linux/types.h>
 
 /* The unit of a sink's scatter-gather table. It divides every page size. */
@@ -80,9 +81,34 @@ static inline unsigned long cs_ring_span(unsigned long pos, unsigned long size)
 	return min(size, CS_RING_BLOCK - pos % CS_RING_BLOCK);
 }
 
-unsigned long cs_ring_blocks(unsigned long head, unsigned long room, unsigned long *start);
-void cs_ring_move(const struct cs_ring *ring, unsigned long to, unsigned long from,
-		  unsigned long size);
+/*
+ * Find the whole blocks in the @room bytes at @head. Returns their size in
+ * bytes, and the position of the first in @start.
+ *
+ *	|  unread  :    |    block    |    block    |   :  unread  |
+ *	           head  start                           head + room
+ */
+static inline unsigned long cs_ring_blocks(unsigned long head, unsigned long room,
+					   unsigned long *start)
+{
+	unsigned long skip = -head % CS_RING_BLOCK;
+
+	*start = head + skip;
+	return room > skip ? round_down(room - skip, CS_RING_BLOCK) : 0;
+}
+
+/* Move @size bytes from @from back to @to, an earlier position. */
+static inline void cs_ring_move(const struct cs_ring *ring, unsigned long to, unsigned long from,
+				unsigned long size)
+{
+	unsigned long n;
+
+	for (; size; to += n, from += n, size -= n) {
+		n = cs_ring_span(to, cs_ring_span(from, size));
+		memmove(cs_ring_at(ring, to), cs_ring_at(ring, from), n);
+	}
+}
+
 void cs_ring_move_up(const struct cs_ring *ring, unsigned long to, unsigned long from,
 		     unsigned long size);
 

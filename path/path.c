@@ -17,7 +17,7 @@ static DEFINE_PER_CPU(const struct cs_sink *, checked_sink);
 /* This CPU has been powered down, and perhaps its cluster too. On that CPU; needs no lock. */
 void cs_path_note_power_down(void)
 {
-	per_cpu(checked_sink, smp_processor_id()) = NULL;
+	__this_cpu_write(checked_sink, NULL);
 }
 
 /* A device that some enabled path has is fed by a CPU that is awake, and that has checked it. */
@@ -43,19 +43,17 @@ static noinline int cs_path_revive(const struct cs_path *path)
 	for (unsigned int i = 0; !err && i < path->nr_nodes; i++)
 		err = cs_path_revive_unused(path->nodes[i].link);
 	if (!err)
-		per_cpu(checked_sink, smp_processor_id()) = path->sink;
+		__this_cpu_write(checked_sink, path->sink);
 	return err;
 }
 
-/* Count a path in (@delta 1) or out (-1), and tell the link if a port opens or closes. */
-static __always_inline int cs_path_cross(const struct cs_path_node *node, int delta)
+/* Count a path that @enters or leaves, and tell the link if a port opens or closes. */
+static __always_inline int cs_path_cross(const struct cs_path_node *node, bool enters)
 {
 	struct cs_device *link = node->link;
-	unsigned int paths = *node->paths + delta;
 
 	lockdep_assert_held(&cs_path_lock);
-	*node->paths = paths;
-	if (paths != max(delta, 0))
+	if (enters ? (*node->paths)++ : --*node->paths)
 		return 0;
 	link->open_ports ^= node->port_bit;
 	return node->set_ports(link, link->open_ports);
@@ -68,7 +66,7 @@ static __always_inline void cs_path_close(const struct cs_path *path,
 	const struct cs_path_node *end = path->nodes + path->nr_nodes;
 
 	for (; node < end; node++)
-		cs_path_cross(node, -1);
+		cs_path_cross(node, false);
 	path->sink->csdev.paths_into--;
 }
 
@@ -112,7 +110,7 @@ static int cs_path_open(const struct cs_path *path)
 
 	if (sink->open_ports || cs_path_must_yield(path))
 		return -EBUSY;
-	if (unlikely(per_cpu(checked_sink, smp_processor_id()) != path->sink)) {
+	if (unlikely(__this_cpu_read(checked_sink) != path->sink)) {
 		err = cs_path_revive(path);
 		if (err)
 			return err;
@@ -123,7 +121,7 @@ static int cs_path_open(const struct cs_path *path)
 		if (unlikely(node[-1].link->paths_into))
 			err = -EBUSY;
 		else
-			err = cs_path_cross(--node, 1);
+			err = cs_path_cross(--node, true);
 		if (unlikely(err)) {
 			cs_path_close(path, node);
 			return err;

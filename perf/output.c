@@ -88,8 +88,6 @@ static noinline void cs_aux_announce_id(struct cs_cpu *cpu, struct cs_area *area
  */
 static bool cs_aux_may_begin(struct cs_cpu *cpu, struct cs_view *view, struct cs_space *space)
 {
-	unsigned long reserve = space->ring->size - min(view->aux.high, space->ring->size);
-
 	if (unlikely(cs_view_is_high(view))) {
 		if (!cs_hold_queue(cpu->event, view) || !cpu->event->attr.exclude_kernel)
 			return true;
@@ -98,7 +96,7 @@ static bool cs_aux_may_begin(struct cs_cpu *cpu, struct cs_view *view, struct cs
 		return false;
 	}
 	/* A task is held only between records, so this one is due where the reserve begins. */
-	space->wakeup = min(space->wakeup, space->room - min(space->room, reserve));
+	space->wakeup = min(space->wakeup, space->room - min(space->room, view->aux_reserve));
 	return true;
 }
 

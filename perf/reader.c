@@ -70,6 +70,7 @@ struct cs_view *cs_view_create(const struct perf_event *event,
 {
 	struct cs_reader *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
 	struct cs_view *view = kzalloc(sizeof(*view), GFP_KERNEL_ACCOUNT);
+	unsigned long data_size = page ? READ_ONCE(page->data_size) : 0;
 	const struct perf_event_attr *attr = &event->attr;
 
 	if (!view || !spare) {
@@ -80,12 +81,13 @@ struct cs_view *cs_view_create(const struct perf_event *event,
 	kref_init(&view->kref);
 	view->pid = task_tgid_nr(current);
 	view->page = page;
-	view->data_size = page ? READ_ONCE(page->data_size) : 0;
 	view->aux = cs_marks_for(aux_size, max(aux_size / 4, MIN_AUX_RESERVE), attr->aux_watermark);
+	view->aux_reserve = aux_size - min(view->aux.high, aux_size);
+	view->data_filling = data_size - min_t(unsigned long, data_size / 8, SZ_4K);
 	/* A data ring wakes its reader only beyond the watermark. */
-	view->data = cs_marks_for(view->data_size, view->data_size / 4,
+	view->data = cs_marks_for(data_size, data_size / 4,
 				  1UL + (attr->watermark && attr->wakeup_watermark ?
-					 attr->wakeup_watermark : view->data_size / 2));
+					 attr->wakeup_watermark : data_size / 2));
 	kfree(cs_view_attach(view, spare));
 	return view;
 }

@@ -17,7 +17,8 @@ struct cs_view {
 	struct cs_reader *reader;
 	pid_t pid;			/* that of @reader */
 	struct cs_marks aux, data;
-	unsigned long data_size;
+	unsigned long aux_reserve;	/* the bytes of the AUX area beyond its high mark */
+	unsigned long data_filling;	/* unread bytes beyond which the data ring is about to fill */
 
 	/* Written under the lock in reader.c. @page is also stable in an AUX transaction. */
 	struct list_head node;				/* in the list of @reader */
@@ -58,8 +59,7 @@ static inline bool cs_view_is_high(const struct cs_view *view)
 /* Whether the data ring is about to fill, and so to lose records. In an AUX transaction. */
 static inline bool cs_view_data_is_filling(const struct cs_view *view)
 {
-	return view->page && view->data_size - cs_data_unread(view->page) <
-			     min_t(unsigned long, view->data_size / 8, SZ_4K);
+	return view->page && cs_data_unread(view->page) > view->data_filling;
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include "bus/bus.h"
 #include "recorder/module.h"
 #include "recorder/recorder.h"
+#include "trace/slice.h"
 
 /* Whether the CPUs know of a run. Under cs_mutex. */
 static bool is_running;

@@ -130,22 +130,6 @@ void etr_buf_free(struct etr_buf *buf)
 	etr_buf_abandon(buf);
 }
 
-/* Hand the positions from @from up to @to, if any, to the CPU or to the device. Any context. */
-void etr_buf_sync(const struct etr_buf *buf, unsigned long from, unsigned long to, bool for_cpu)
-{
-	unsigned long size;
-
-	for (; (long)(to - from) > 0; from += size) {
-		size = min(to - from, BIT(buf->chunk_shift) - etr_buf_offset(buf, from));
-		if (for_cpu)
-			dma_sync_single_for_cpu(buf->dev, etr_buf_dma(buf, from), size,
-						DMA_FROM_DEVICE);
-		else
-			dma_sync_single_for_device(buf->dev, etr_buf_dma(buf, from), size,
-						   DMA_FROM_DEVICE);
-	}
-}
-
 static unsigned long etr_buf_block(const struct etr_buf *buf, unsigned long pos)
 {
 	return (pos & (buf->size - 1)) / CS_RING_BLOCK;

@@ -17,6 +17,7 @@ struct etr_buf;
  * @make_tables: describe the pages to the hardware. NULL for a flat buffer. May sleep.
  * @select: point the hardware at the @size bytes at @pos, and set the buffer's base to the
  *	address that @etr has to be given. @etr is Disabled. Returns 0 or -ETIMEDOUT.
+ *	Without @deselect, it is called only when the window changes.
  * @written: return the bytes that @etr, which is Stopped, wrote into the window; or -EIO
  * @deselect: optional. Take the hardware off the buffer, or return -ETIMEDOUT.
  *
@@ -70,7 +71,6 @@ struct etr_buf *etr_buf_create(struct device *dev, const struct etr_buf_ops *ops
 int etr_buf_alloc_tables(struct etr_buf *buf, unsigned int count);
 void etr_buf_abandon(struct etr_buf *buf);
 void etr_buf_free(struct etr_buf *buf);
-void etr_buf_sync(const struct etr_buf *buf, unsigned long from, unsigned long to, bool for_cpu);
 void etr_buf_take_owed(struct etr_buf *buf);
 void etr_buf_give(struct etr_buf *buf, unsigned long to);
 ssize_t etr_buf_written_from_base(struct cs_device *etr, const struct etr_buf *buf);
@@ -90,6 +90,23 @@ static inline unsigned long etr_buf_offset(const struct etr_buf *buf, unsigned l
 static inline dma_addr_t etr_buf_dma(const struct etr_buf *buf, unsigned long pos)
 {
 	return etr_buf_chunk(buf, pos)->dma + etr_buf_offset(buf, pos);
+}
+
+/* Hand the positions from @from up to @to, if any, to the CPU or to the device. Any context. */
+static __always_inline void etr_buf_sync(const struct etr_buf *buf, unsigned long from,
+					 unsigned long to, bool for_cpu)
+{
+	unsigned long size;
+
+	for (; (long)(to - from) > 0; from += size) {
+		size = min(to - from, BIT(buf->chunk_shift) - etr_buf_offset(buf, from));
+		if (for_cpu)
+			dma_sync_single_for_cpu(buf->dev, etr_buf_dma(buf, from), size,
+						DMA_FROM_DEVICE);
+		else
+			dma_sync_single_for_device(buf->dev, etr_buf_dma(buf, from), size,
+						   DMA_FROM_DEVICE);
+	}
 }
 
 #endif

@@ -60,6 +60,7 @@ static int etr_alloc_flat(struct etr *etr)
 			   "%s got only %lu KiB of contiguous memory, so gaps are likelier",
 			   csdev->name, etr->own->size / SZ_1K);
 	etr->tmc.sink.capacity = etr->own->size;
+	etr->flat = page_address(etr->own->chunks[0].page);
 	return 0;
 }
 
@@ -120,16 +121,17 @@ static __always_inline int etr_enable(struct etr *etr, struct etr_buf *buf, unsi
 				      size_t size, u32 mode)
 {
 	struct cs_device *csdev = &etr->tmc.sink.csdev;
+	/* A new buffer has no window, so it cannot pass for a freed one at the same address. */
+	bool is_new = buf != etr->last || pos != buf->pos || size != buf->window;
 	int err = tmc_settle(&etr->tmc);
 	u32 high;
 
 	/* No table may change under an ETR that has not stopped. */
-	if (!err)
+	if (!err && (is_new || buf->ops->deselect))
 		err = buf->ops->select(csdev, buf, pos, size);
 	if (err)
 		return err;
-	/* A new buffer has no window, so it cannot pass for a freed one at the same address. */
-	if (buf != etr->last || pos != buf->pos || size != buf->window) {
+	if (is_new) {
 		buf->pos = pos;
 		buf->window = size;
 		if (buf->borrowed)
@@ -219,17 +221,17 @@ static ssize_t etr_direct_start(struct cs_sink *sink, const struct cs_ring *ring
 	return err ? err : (ssize_t)size;
 }
 
-static int etr_direct_stop(struct cs_sink *sink, unsigned long *size)
+static int etr_direct_stop(struct cs_sink *sink)
 {
 	struct etr_buf *buf = to_etr(sink)->ring;
 	ssize_t written = etr_stop(to_etr(sink), buf);
+	unsigned long size = round_down(max_t(ssize_t, written, 0), CS_FRAME_SIZE);
 
-	*size = 0;
+	sink->unread = size;
 	if (written < 0)
 		return written;
-	*size = round_down(written, CS_FRAME_SIZE);
 	buf->owed_from = buf->pos;
-	buf->owed_to = buf->pos + round_down(*size - min(*size, CS_DIRECT_TAIL), CS_RING_BLOCK);
+	buf->owed_to = buf->pos + round_down(size - min(size, CS_DIRECT_TAIL), CS_RING_BLOCK);
 	etr_buf_sync(buf, buf->owed_to, buf->pos + written, true);
 	return 0;
 }

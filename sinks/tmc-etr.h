@@ -30,6 +30,7 @@ struct etr {
 	struct irq_work unmask_work;
 
 	/* SoC-400 only: */
+	const u8 *flat;			/* the kernel address of @own */
 	unsigned int passes, failures;	/* of the test of its flush; the passes are in a row */
 	size_t last_tested;		/* the level of the last pass */
 	u8 copy[SZ_16K] __aligned(CS_FRAME_SIZE);	/* of some bytes of a running ETR */

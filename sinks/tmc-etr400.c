@@ -52,7 +52,7 @@ static inline const u8 *etr400_look(struct etr *etr, size_t pos, size_t size)
 	tmc_assert_locked(&etr->tmc);
 	if (size)
 		dma_sync_single_for_cpu(etr->own->dev, memory->dma + pos, size, DMA_FROM_DEVICE);
-	return page_address(memory->page) + pos;
+	return etr->flat + pos;
 }
 
 /* Padding is zeros under the null ID. */

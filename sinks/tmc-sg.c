@@ -32,7 +32,7 @@ static int etr_sg_make_tables(struct etr_buf *buf)
 	return etr_buf_alloc_tables(buf, 1);
 }
 
-static noinline void etr_sg_fill_table(struct etr_buf *buf, unsigned long pos, size_t size)
+static int etr_sg_select(struct cs_device *etr, struct etr_buf *buf, unsigned long pos, size_t size)
 {
 	unsigned long count = size / CS_RING_BLOCK, first = (pos & (buf->size - 1)) / CS_RING_BLOCK;
 	unsigned long before_wrap = min(count, buf->size / CS_RING_BLOCK - first);
@@ -43,12 +43,6 @@ static noinline void etr_sg_fill_table(struct etr_buf *buf, unsigned long pos, s
 	table[count - 1] = cpu_to_le32(etr_buf_dma(buf, pos + size - CS_RING_BLOCK) >> ENTRY_SHIFT |
 				       ENTRY_LAST);
 	buf->base = buf->tables[0].dma;
-}
-
-static int etr_sg_select(struct cs_device *etr, struct etr_buf *buf, unsigned long pos, size_t size)
-{
-	if (pos != buf->pos || size != buf->window)
-		etr_sg_fill_table(buf, pos, size);
 	return 0;
 }
 

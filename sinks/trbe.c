@@ -121,7 +121,7 @@ static int trbe_measure(struct trbe *trbe, u64 status, unsigned long *size)
 	return -EIO;
 }
 
-static int trbe_stop(struct cs_sink *sink, unsigned long *size)
+static inline int trbe_stop(struct cs_sink *sink, unsigned long *size)
 {
 	u64 status;
 	int err;
@@ -132,6 +132,11 @@ static int trbe_stop(struct cs_sink *sink, unsigned long *size)
 	if (err || status & TRBSR_EL1_IRQ)
 		trbe_clear_status();
 	return err;
+}
+
+static int trbe_direct_stop(struct cs_sink *sink)
+{
+	return trbe_stop(sink, &sink->unread);
 }
 
 /* A window of 5/8 that fills is enough to wake the reader, and leaves room to go on meanwhile. */
@@ -193,7 +198,7 @@ const struct cs_direct_ops trbe_direct_ops = {
 	.map = trbe_direct_map,
 	.unmap = trbe_direct_unmap,
 	.start = trbe_direct_start,
-	.stop = trbe_stop,
+	.stop = trbe_direct_stop,
 };
 
 /* Bytes that are only counted can all go to one page. */

@@ -254,8 +254,7 @@ static noinline bool etm4_search_seen(const struct cs_search *search, unsigned l
 	return false;
 }
 
-/* cs_source_ops::search, for a record of frames. */
-long etm4_frames_search(const struct cs_search *search, unsigned long limit, bool simd)
+static long etm4_frames_search(const struct cs_search *search, unsigned long limit, bool simd)
 {
 	const struct cs_span *record = &(struct cs_span){ search->ring, search->pos, search->size };
 	unsigned long to = min(etm4_find_judged(record, search->from), search->from + limit);
@@ -267,8 +266,7 @@ long etm4_frames_search(const struct cs_search *search, unsigned long limit, boo
 	return to;
 }
 
-/* cs_source_ops::overflowed, for a record of frames. */
-bool etm4_frames_overflowed(const struct cs_search *search)
+static bool etm4_frames_overflowed(const struct cs_search *search)
 {
 	struct cs_span record = { search->ring, search->pos, search->size };
 	unsigned long end = etm4_find_end(&record);
@@ -281,4 +279,20 @@ bool etm4_frames_overflowed(const struct cs_search *search)
 		return true;
 	return etm4_probe_frames(&record, max(search->from, search->seen.size), last) ||
 	       etm4_judge_last(&record, last, end - last);
+}
+
+/* cs_source_ops::search */
+long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
+{
+	if (search->ring->mode == CS_MODE_RAW)
+		return etm4_raw_search(search, limit, simd);
+	return etm4_frames_search(search, limit, simd);
+}
+
+/* cs_source_ops::overflowed */
+bool etm4_overflowed(const struct cs_search *search, struct cs_source *source __always_unused)
+{
+	if (search->ring->mode == CS_MODE_RAW)
+		return etm4_raw_overflowed(search);
+	return etm4_frames_overflowed(search);
 }

@@ -5,28 +5,14 @@
 
 #include "lib/ring.h"
 
+struct cs_source;
+
 /* etm4-scan.c */
-bool etm4_frames_overflowed(const struct cs_search *search);
-long etm4_frames_search(const struct cs_search *search, unsigned long limit, bool simd);
+bool etm4_overflowed(const struct cs_search *search, struct cs_source *source);
+long etm4_search(const struct cs_search *search, unsigned long limit, bool simd);
 
 /* etm4-raw.c */
 bool etm4_raw_overflowed(const struct cs_search *search);
 long etm4_raw_search(const struct cs_search *search, unsigned long limit, bool simd);
-
-/* cs_source_ops::overflowed */
-static inline bool etm4_overflowed(const struct cs_search *search)
-{
-	if (search->ring->mode == CS_MODE_RAW)
-		return etm4_raw_overflowed(search);
-	return etm4_frames_overflowed(search);
-}
-
-/* cs_source_ops::search */
-static inline long etm4_search(const struct cs_search *search, unsigned long limit, bool simd)
-{
-	if (search->ring->mode == CS_MODE_RAW)
-		return etm4_raw_search(search, limit, simd);
-	return etm4_frames_search(search, limit, simd);
-}
 
 #endif

@@ -267,11 +267,6 @@ static void etm4_configure(struct cs_source *source, const struct cs_options *op
 	config->regs[ETM4_THROTTLE] = options->stall && to_etm4(source)->is_hip08;
 }
 
-static bool etm4_has_overflowed(const struct cs_search *search, struct cs_source *source)
-{
-	return etm4_overflowed(search);
-}
-
 /*
  * perf shows a branch only when it knows what follows, and would hold back each record's
  * last one. So a record ends in Discard and Trace On, which carry no instruction.
@@ -287,7 +282,7 @@ const struct cs_source_ops etm4_ops = {
 	.start = etm4_start,
 	.pause = etm4_pause,
 	.stop = etm4_stop,
-	.overflowed = etm4_has_overflowed,
+	.overflowed = etm4_overflowed,
 	.search = etm4_search,
 	.end_mark = END_MARK,
 	.sync = { SYNC_ZEROS, 2, { EXTENSION, OVERFLOW } },

@@ -13,7 +13,7 @@
 #include "device/log.h"
 #include "sysfs/strobe.h"
 #include "sysfs/sysfs.h"
-#include "trace/cpu.h"
+#include "trace/slice.h"
 
 /* A source's own pages, which hold one record. */
 #define STAGE_SIZE	SZ_1M

@@ -167,20 +167,27 @@ static noinline void cs_client_finish_part(struct cs_sink_client *client)
 	client->search.from = 0;
 }
 
-/* Stop the sink, which writes straight into the ring. The tracer is off. Needs the sink's lock. */
-void cs_client_stop_direct(struct cs_sink_client *client)
+static __always_inline void __cs_client_stop_direct(struct cs_sink_client *client,
+						    struct cs_sink *sink)
 {
-	struct cs_sink *sink = client->path->sink;
 	unsigned long size;
 
 	lockdep_assert_held(&sink->csdev.lock);
-	client->stop_err = sink->direct->stop(sink, &size);
+	client->stop_err = sink->direct->stop(sink);
+	size = sink->unread;
+	sink->unread = 0;
 	sink->direct_client = NULL;
 	if (client->mode == CS_MODE_RAW)
 		size -= client->fmt.size;
 	else if (unlikely(client->fmt.size))
 		cs_client_finish_part(client);
 	cs_client_grow(client, size);
+}
+
+/* Stop the sink, which writes straight into the ring. The tracer is off. Needs the sink's lock. */
+void cs_client_stop_direct(struct cs_sink_client *client)
+{
+	__cs_client_stop_direct(client, client->path->sink);
 }
 
 static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *sink)
@@ -191,7 +198,7 @@ static int cs_client_end_direct(struct cs_sink_client *client, struct cs_sink *s
 	if (unlikely(client->mode == CS_MODE_CIRCULAR))
 		return cs_circular_end(client);
 	if (likely(sink->direct_client == client))
-		cs_client_stop_direct(client);
+		__cs_client_stop_direct(client, sink);
 	if (client->mode == CS_MODE_IN_PLACE && fmt->size > CS_DIRECT_TAIL)
 		sink->direct->sync(sink, 0);
 	if (fmt->start != head &&

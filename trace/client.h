@@ -96,6 +96,21 @@ static inline bool cs_client_is_direct(const struct cs_sink_client *client)
 	return client->mode >= CS_MODE_IN_PLACE;
 }
 
+/* Have @sink, which is stopped, capture into its own memory. Needs the sink's lock. */
+static inline int cs_sink_start(struct cs_sink *sink)
+{
+	int err;
+
+	lockdep_assert_held(&sink->csdev.lock);
+	if (unlikely(READ_ONCE(sink->frozen)))
+		return -EBUSY;
+	sink->demux.id = CS_ID_NULL;
+	sink->consumed = 0;
+	err = sink->ops->start(sink);
+	sink->running = !err;
+	return err;
+}
+
 /* So many unread bytes in @sink make a record due. The rest is for the time until it has ended. */
 static inline size_t cs_sink_due_level(const struct cs_sink *sink)
 {
@@ -193,7 +208,6 @@ void cs_quiesce_wait(struct cs_sink_client *client, bool briefly);
 
 /* drain.c */
 enum cs_gap cs_gap_from_errno(int err);
-int cs_sink_start(struct cs_sink *sink);
 int cs_sink_resume(struct cs_sink *sink);
 void cs_sink_sort_backlog(struct cs_sink *sink, size_t limit, bool simd);
 int cs_sink_drain(struct cs_sink *sink, bool stop);

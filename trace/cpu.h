@@ -85,6 +85,7 @@ struct cs_cpu_trace {
 	unsigned int latency;		/* the least by which @timer has lately been late */
 	unsigned int least_period;	/* leaves the task time to run, in spite of that */
 	unsigned int early;		/* for cs_early_look() */
+	bool is_reused;			/* @timer has spared a later slice the setting of it */
 	bool unwatched;			/* @timer rests, since the tracer is silent */
 	bool may_unwatch;		/* @timer runs, but only until cs_cpu_trace_unwatch() */
 	u64 allowance;			/* for both: how long the tracer may send unserviced */
@@ -118,10 +119,6 @@ static inline bool cs_cpu_trace_has_path(const struct cs_cpu_trace *trace)
 /* cpu.c */
 void cs_cpu_trace_init(struct cs_cpu_trace *trace, unsigned int cpu,
 		       const struct cs_output_ops *output);
-void cs_cpu_trace_enable_path(struct cs_cpu_trace *trace, const struct cs_path *path);
-void cs_cpu_trace_disable_path(struct cs_cpu_trace *trace);
-void cs_cpu_trace_start(struct cs_cpu_trace *trace, struct cs_filters *filters);
-void cs_cpu_trace_stop(struct cs_cpu_trace *trace);
 void cs_cpu_trace_release(struct cs_cpu_trace *trace, bool idle);
 void cs_cpu_trace_wake(struct cs_cpu_trace *trace);
 

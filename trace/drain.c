@@ -23,21 +23,6 @@ enum cs_gap cs_gap_from_errno(int err)
 	}
 }
 
-/* Have @sink, which is stopped, capture into its own memory. */
-int cs_sink_start(struct cs_sink *sink)
-{
-	int err;
-
-	lockdep_assert_held(&sink->csdev.lock);
-	if (unlikely(READ_ONCE(sink->frozen)))
-		return -EBUSY;
-	sink->demux.id = CS_ID_NULL;
-	sink->consumed = 0;
-	err = sink->ops->start(sink);
-	sink->running = !err;
-	return err;
-}
-
 /* Have @sink, which a flush has stopped, go on behind its backlog, or else start afresh. */
 int cs_sink_resume(struct cs_sink *sink)
 {
@@ -68,19 +53,18 @@ static noinline void cs_sink_skip(struct cs_sink *sink)
 /* Demultiplex the unread bytes of @sink. */
 static __always_inline int cs_sink_sort(struct cs_sink *sink)
 {
-	const u8 *bytes;
 	ssize_t size;
 
 	for (; sink->unread; sink->unread -= size) {
-		size = sink->ops->peek(sink, &bytes);
+		size = sink->ops->peek(sink, &sink->peeked);
 		if (unlikely(size < 0)) {
 			sink->unread = 0;
 			return size;
 		}
 		if (sink->is_percpu)
-			cs_demux_raw(&sink->demux, bytes, size);
+			cs_demux_raw(&sink->demux, sink->peeked, size);
 		else
-			cs_demux_frames(&sink->demux, bytes, size);
+			cs_demux_frames(&sink->demux, sink->peeked, size);
 		sink->ops->consume(sink, size);
 	}
 	return 0;

@@ -8,9 +8,6 @@
 
 #include "trace/rate.h"
 
-/* A TRBE sits in a large core, and has no trace bus to slow it down. */
-#define PERCPU_DOUBLINGS	2
-
 /* A timer that was late also causes a wrap, and no rate cures that. */
 #define MAX_DOUBLINGS		4U
 
@@ -30,47 +27,33 @@
 /* Over more time, the tracers may mostly have been quiet, which would hide the rate of a burst. */
 #define MAX_SAMPLE_NS		NSEC_PER_MSEC
 
-static unsigned int trace_rate = DEFAULT_RATE;
+unsigned int cs_trace_rate = DEFAULT_RATE;
 
 /* Counts the writes to trace_rate, each of which makes the sinks forget their wraps. */
-static unsigned int rate_serial;
+unsigned int cs_rate_serial;
 
 static int cs_set_trace_rate(const char *value, const struct kernel_param *param)
 {
 	int err = param_set_uint_minmax(value, param, 1, 100000);
 
-	WRITE_ONCE(rate_serial, rate_serial + !err);
+	WRITE_ONCE(cs_rate_serial, cs_rate_serial + !err);
 	return err;
 }
 
-module_param_call(trace_rate, cs_set_trace_rate, param_get_uint, &trace_rate, 0644);
+module_param_call(trace_rate, cs_set_trace_rate, param_get_uint, &cs_trace_rate, 0644);
 MODULE_PARM_DESC(trace_rate, "The most trace that can reach a sink, in MB/s (1 to 100000)");
 
 /* Whether somebody wants fewer interrupts. Then only that rate, and wraps, set the deadlines. */
 bool cs_rate_is_lowered(void)
 {
-	return READ_ONCE(trace_rate) < DEFAULT_RATE;
-}
-
-static unsigned int cs_sink_doublings(const struct cs_sink *sink)
-{
-	if (READ_ONCE(sink->rate.serial) != READ_ONCE(rate_serial))
-		return 0;
-	return READ_ONCE(sink->rate.doublings);
-}
-
-/* Return the most trace that can reach @sink, in MB/s. */
-unsigned int cs_sink_rate(const struct cs_sink *sink)
-{
-	return READ_ONCE(trace_rate) << (sink->is_percpu * PERCPU_DOUBLINGS +
-					 cs_sink_doublings(sink));
+	return READ_ONCE(cs_trace_rate) < DEFAULT_RATE;
 }
 
 /* Double the rate of @sink, which has filled before it was drained, or may come to. */
 void cs_sink_raise_rate(struct cs_sink *sink)
 {
 	WRITE_ONCE(sink->rate.doublings, min(cs_sink_doublings(sink) + 1, MAX_DOUBLINGS));
-	WRITE_ONCE(sink->rate.serial, READ_ONCE(rate_serial));
+	WRITE_ONCE(sink->rate.serial, READ_ONCE(cs_rate_serial));
 }
 
 /* Return the bytes that @sink should take between two flushes. */

@@ -17,12 +17,30 @@
 /* More than steps leave for a record's end, when they keep pace. */
 #define CS_BURST	(SZ_64K + SZ_32K)
 
+/* A TRBE sits in a large core, and has no trace bus to slow it down. */
+#define CS_PERCPU_DOUBLINGS	2
+
+extern unsigned int cs_trace_rate, cs_rate_serial;
+
 bool cs_rate_is_lowered(void);
-unsigned int cs_sink_rate(const struct cs_sink *sink);
 void cs_sink_raise_rate(struct cs_sink *sink);
 void cs_sink_note_rate(struct cs_sink *sink, size_t fresh, bool is_flushed);
 void cs_sink_expect_bursts(struct cs_sink *sink);
 unsigned long cs_sink_quantum(const struct cs_sink *sink);
+
+static inline unsigned int cs_sink_doublings(const struct cs_sink *sink)
+{
+	if (READ_ONCE(sink->rate.serial) != READ_ONCE(cs_rate_serial))
+		return 0;
+	return READ_ONCE(sink->rate.doublings);
+}
+
+/* Return the most trace that can reach @sink, in MB/s. */
+static inline unsigned int cs_sink_rate(const struct cs_sink *sink)
+{
+	return READ_ONCE(cs_trace_rate) << (sink->is_percpu * CS_PERCPU_DOUBLINGS +
+					    cs_sink_doublings(sink));
+}
 
 /* Return @ns, or the time that a quantum takes to come if that is less. Any context, no lock. */
 static inline u64 cs_sink_pace(const struct cs_sink *sink, u64 ns)

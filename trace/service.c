@@ -254,6 +254,12 @@ static enum hrtimer_restart cs_cpu_trace_timer(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 	cs_cpu_trace_note_latency(trace);
 	cs_cpu_trace_stretch_period(trace);
+	/* Between short slices. The next would set the timer again, at a higher cost than this. */
+	if (!cs_cpu_trace_is_started(trace) && trace->is_reused && trace->period <= TICK_NSEC) {
+		trace->is_reused = false;
+		hrtimer_forward_now(timer, ns_to_ktime(trace->period));
+		return HRTIMER_RESTART;
+	}
 	if (cs_cpu_trace_could_hang(trace))
 		irq_work_queue(&trace->irq_work);
 	else

@@ -10,8 +10,11 @@ void cs_cpu_trace_init_service(struct cs_cpu_trace *trace);
 /* A timer that is still running, and was set for no longer than @ns, will do. */
 static inline void cs_cpu_trace_arm_timer(struct cs_cpu_trace *trace, u64 ns)
 {
-	if (hrtimer_is_queued(&trace->timer) && trace->period <= ns)
+	if (hrtimer_is_queued(&trace->timer) && trace->period <= ns) {
+		trace->is_reused = trace->period > ns / 2;
 		return;
+	}
+	trace->is_reused = false;
 	trace->period = ns;
 	hrtimer_start(&trace->timer, ns_to_ktime(ns), HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -64,6 +64,8 @@ typedef int64_t atomic64_t;
 #define DECLARE_PER_CPU(type, name)	extern type name[NR_CPUS]
 #define DEFINE_PER_CPU(type, name)	type name[NR_CPUS]
 #define per_cpu(name, cpu)		((name)[cpu])
+#define __this_cpu_read(name)		per_cpu(name, this_cpu)
+#define __this_cpu_write(name, value)	(per_cpu(name, this_cpu) = (value))
 #define per_cpu_ptr(at, cpu)		(&(*(at))[cpu])
 
 /* What the headers mention, and the state machines do not use. */
@@ -124,7 +126,7 @@ struct irq_work { void (*func)(struct irq_work *work); };
 #define IRQ_WORK_INIT_HARD(function)	((struct irq_work){ function })
 void irq_work_queue(struct irq_work *work);
 
-enum hrtimer_restart { HRTIMER_NORESTART };
+enum hrtimer_restart { HRTIMER_NORESTART, HRTIMER_RESTART };
 struct hrtimer { enum hrtimer_restart (*func)(struct hrtimer *timer); u64 expires, expired; };
 #define ns_to_ktime(ns)			(ns)
 #define ktime_get()			now
@@ -133,6 +135,7 @@ struct hrtimer { enum hrtimer_restart (*func)(struct hrtimer *timer); u64 expire
 #define hrtimer_setup(timer, function, ...)	(*(timer) = (struct hrtimer){ .func = function })
 #define hrtimer_is_queued(timer)	((timer)->expires != 0)
 #define hrtimer_try_to_cancel(timer)	((timer)->expires = 0)
+#define hrtimer_forward_now(timer, ns)	((timer)->expired += (now - (timer)->expired) / (ns) * (ns) + (ns))
 #define hrtimer_start(timer, ns, mode)	start_timer(timer, ns)
 void start_timer(struct hrtimer *timer, u64 ns);
 

@@ -14,6 +14,7 @@
 
 #include "consumer.h"
 #include "timing.h"
+#include "trace/slice.h"
 
 #define STEPS		20000
 #define NR_STATES	(CS_CPU_ASLEEP + 1)

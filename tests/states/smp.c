@@ -102,7 +102,8 @@ void take_interrupts(void)
 		} else if (cpu->timer && cpu->timer->expires && cpu->timer->expires <= now) {
 			cpu->timer->expired = cpu->timer->expires;
 			cpu->timer->expires = 0;
-			cpu->timer->func(cpu->timer);
+			if (cpu->timer->func(cpu->timer) == HRTIMER_RESTART)
+				cpu->timer->expires = cpu->timer->expired;
 		} else {
 			return;
 		}

@@ -3,7 +3,7 @@
 
 #include "consumer.h"
 #include "timing.h"
-#include "trace/record.h"
+#include "trace/slice.h"
 
 /* What can be read from Juno's ETF with interrupts off. */
 #define SMALL_SINK	15000
@@ -118,6 +118,38 @@ static void after_rest(void)
 	CHECK(next_look() == deadline);
 }
 
+/* A stop cancels the timer if the last one was in an earlier tick. */
+static void stop_within_tick(void)
+{
+	me->trace.last_stop = jiffies + 1;
+	cs_cpu_trace_stop(&me->trace);
+}
+
+/* Among short slices the timer is always running, and never too late. It soon stops after the last. */
+static void short_slices(void)
+{
+	u64 deadline;
+
+	fake.sink.capacity = me->buffer->ring.size = 4 * SZ_1M;
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	deadline = cs_cpu_trace_deadline(&me->trace);
+	stop_within_tick();
+	next_look();
+	CHECK(!hrtimer_is_queued(&me->trace.timer));
+
+	cs_cpu_trace_start(&me->trace, &me->filters);
+	for (unsigned int i = 0; i < 40; i++) {
+		stop_within_tick();
+		now += 1 + below(deadline / 2);
+		take_interrupts();
+		CHECK(hrtimer_is_queued(&me->trace.timer) && me->trace.timer.expires <= now + deadline);
+		cs_cpu_trace_start(&me->trace, &me->filters);
+	}
+	stop_within_tick();
+	next_look();
+	CHECK(next_look() == deadline && !hrtimer_is_queued(&me->trace.timer));
+}
+
 /*
  * Run a task that sends @speed MB/s for @periods of the timer. An interrupt takes @latency
  * nanoseconds to enter, and as long to leave. Returns the mean time that the task gets in a period.
@@ -189,5 +221,6 @@ void check_timing(void)
 	check_scenario(overdue, CIRCULAR);
 	check_scenario(overdue, RESUMES);
 	check_scenario(after_rest, CIRCULAR);
+	check_scenario(short_slices, CIRCULAR);
 	check_scenario(slow_cpu, STOPS_TO_READ);
 }

@@ -21,7 +21,7 @@ host_sort() {
 		guest demux_under_record "${1%x*}" "${1#*x}"
 	fi
 	aarch64-linux-gnu-nm -n --defined-only sort >symbols
-	"$profile" --hottest run.rec symbols cs_demux_frames >counts
+	"$profile" --hottest run.rec symbols cs_demux_sort >counts
 	load counts
-	figure "sort.$1" "$(ratio "$cs_demux_frames_total" "$(<size)")"
+	figure "sort.$1" "$(ratio "$cs_demux_sort_total" "$(<size)")"
 }

@@ -21,7 +21,7 @@ host_states() {
 	[[ $1 == fifo,0 ]] || holds 'restarts > 10'
 }
 
-# The rate of a sink, steps before an overdue record's end, the looks after a rest, and the timer's period on a slow CPU.
+# The rate of a sink, steps before an overdue record's end, the looks after a rest, and the timer among short slices and on a slow CPU.
 host_timing() {
 	need_states
 	"$states" timing "${SEED-1}" 200 >figures

@@ -229,7 +229,7 @@ static bool overflowed(struct cs_formatter *fmt)
 		search.seen = fmt->seen;
 	}
 	search.size = fmt->size;
-	return etm4_overflowed(&search);
+	return etm4_overflowed(&search, NULL);
 }
 
 /* Sort @trace as a sink gives it that is flushed often, and pads up to a wide word each time. */

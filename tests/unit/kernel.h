@@ -19,6 +19,7 @@ typedef uint64_t u64, phys_addr_t;
 #define U32_MAX			UINT32_MAX
 #define U8_MAX			UINT8_MAX
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define __always_unused	__attribute__((unused))
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)
 #define WRITE_ONCE(x, value)	((x) = (value))
