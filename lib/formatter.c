@@ -47,7 +47,7 @@ static inline struct cs_frame cs_fmt_encode_named(const struct cs_formatter *fmt
 	return frame;
 }
 
-/* Emit the pending bytes, padded under the null ID, and change to @next_id. */
+/* Write the pending bytes, padded under the null ID, and change to @next_id. */
 void cs_formatter_pad(struct cs_formatter *fmt, u8 next_id)
 {
 	unsigned int slot = fmt->cursor - fmt->pending;

@@ -3,9 +3,10 @@
  * Passing over ordinary trace with Advanced SIMD. Pure logic, for a caller that may use the vector
  * registers. The compiler uses none, so none is declared as clobbered.
  *
- * Each function takes the whole groups in @size bytes, of which there is at least one, and ends with
- * the first group that has a mark. *@marks gets a bit for each marked frame of that group. The bit's
- * number is the frame's offset, scaled down. The two that find return the offset of their last group.
+ * Each function takes the whole groups in @size bytes, of which there is at least one, and ends
+ * with the first group that has a mark. *@marks gets a bit for each marked frame of that group. The
+ * bit's number is the frame's offset, scaled down. The two that find return that group's offset,
+ * or the last group's if none has a mark.
  */
 #ifndef CS_LIB_SIMD_H
 #define CS_LIB_SIMD_H

@@ -18,7 +18,7 @@ struct cs_view {
 	pid_t pid;			/* that of @reader */
 	struct cs_marks aux, data;
 	unsigned long aux_reserve;	/* the bytes of the AUX area beyond its high mark */
-	unsigned long data_filling;	/* unread bytes beyond which the data ring is about to fill */
+	unsigned long data_filling;	/* see cs_view_data_is_filling() */
 
 	/* Written under the lock in reader.c. @page is also stable in an AUX transaction. */
 	struct list_head node;				/* in the list of @reader */

@@ -42,5 +42,5 @@ host_instructions() {
 	fi
 	note_hottest "$add_calls"
 	figure "slice.instructions.$1" $((in_driver / add_calls))
-	[[ $tier == bench ]] || holds 'in_driver / add_calls <= 3070'
+	[[ $tier == bench ]] || holds 'in_driver / add_calls <= 2870'
 }
