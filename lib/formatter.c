@@ -180,8 +180,28 @@ static __always_inline void cs_fmt_end_seen(struct cs_formatter *fmt, unsigned l
 	}
 }
 
-/* Append the whole groups in @size bytes, until one changes @id. Returns the bytes appended. */
-static size_t cs_fmt_take_groups(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 id)
+/*
+ * Copy to @to and test the frames from @from up to @end, until one changes @id, and return that
+ * one. @first is the frame that lands at the record's end.
+ */
+static __always_inline const u8 *cs_fmt_see_singly(struct cs_formatter *fmt,
+						   unsigned long *nr_parts, u8 *to, const u8 *first,
+						   const u8 *from, const u8 *end, u8 id)
+{
+	for (; from < end; from += CS_FRAME_SIZE, to += CS_FRAME_SIZE) {
+		struct cs_frame frame = cs_frame_load(from);
+
+		if (!cs_frame_keeps_id(frame, id))
+			break;
+		cs_frame_store(to, frame);
+		if (cs_frame_may_have_sync(frame))
+			*nr_parts = cs_fmt_see(fmt, *nr_parts, from - first, frame);
+	}
+	return from;
+}
+
+/* Append at most @size bytes of @frames with vector instructions, until one changes @id. */
+static size_t cs_fmt_see_run(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 id)
 {
 	unsigned long nr_parts = cs_fmt_begin_seen(fmt);
 	u8 *to = cs_fmt_next_frame(fmt);
@@ -198,6 +218,8 @@ static size_t cs_fmt_take_groups(struct cs_formatter *fmt, const u8 *frames, siz
 			nr_parts = cs_fmt_see(fmt, nr_parts, at, cs_frame_load(frames + at));
 		}
 	}
+	done = cs_fmt_see_singly(fmt, &nr_parts, to + done, frames, frames + done, frames + size,
+				 id) - frames;
 	cs_fmt_end_seen(fmt, nr_parts, done);
 	return done;
 }
@@ -237,14 +259,13 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
 			continue;
 		}
 		size = cs_fmt_fit(fmt, end - frames);
-		copied = simd ? cs_fmt_take_groups(fmt, frames, size, id) : 0;
-		frames += copied;
-		size -= copied;
-		if (!size)
-			continue;
-		copied = cs_fmt_copy_run(cs_fmt_next_frame(fmt), frames, size, id);
-		if (copied)
-			cs_fmt_advance(fmt, copied);
+		if (simd) {
+			copied = cs_fmt_see_run(fmt, frames, size, id);
+		} else {
+			copied = cs_fmt_copy_run(cs_fmt_next_frame(fmt), frames, size, id);
+			if (copied)
+				cs_fmt_advance(fmt, copied);
+		}
 		frames += copied;
 		if (copied < size)
 			return frames;
@@ -259,34 +280,24 @@ const u8 *cs_formatter_take_run(struct cs_formatter *fmt, const u8 *frames, cons
  */
 size_t cs_formatter_take_slice(struct cs_formatter *fmt, const u8 *frames, size_t size, u8 *id)
 {
-	const u8 *from = frames, *end = frames + size, own_id = fmt->id;
 	unsigned long nr_parts = cs_fmt_begin_seen(fmt);
-	struct cs_frame frame;
+	const u8 *end = frames + size, *last, *next;
 	u8 *to;
 
-	*id = own_id;
+	*id = fmt->id;
 	if (fmt->cursor != fmt->pending || fmt->sealed || cs_fmt_fit(fmt, size) != size)
 		return 0;
 	to = cs_fmt_next_frame(fmt);
-	do {
-		frame = cs_frame_load(from);
-		if (!cs_frame_keeps_id(frame, own_id))
-			break;
-		cs_frame_store(to, frame);
-		if (cs_frame_may_have_sync(frame))
-			nr_parts = cs_fmt_see(fmt, nr_parts, from - frames, frame);
-		from += CS_FRAME_SIZE;
-		to += CS_FRAME_SIZE;
-	} while (from < end);
-	cs_fmt_end_seen(fmt, nr_parts, from - frames);
+	last = cs_fmt_see_singly(fmt, &nr_parts, to, frames, frames, end, fmt->id);
+	cs_fmt_end_seen(fmt, nr_parts, last - frames);
+	if (last == end)
+		return size;
 
 	/* That frame may have the last bytes, and any further frames have nothing but padding. */
-	if (from == end || !cs_frame_keeps_id(frame, CS_ID_NULL))
-		return from - frames;
-	for (const u8 *next = from + CS_FRAME_SIZE; next < end; next += CS_FRAME_SIZE)
+	for (next = last; next < end; next += CS_FRAME_SIZE)
 		if (!cs_frame_keeps_id(cs_frame_load(next), CS_ID_NULL))
-			return from - frames;
-	cs_frame_store(to, frame);
+			return last - frames;
+	cs_frame_store(to + (last - frames), cs_frame_load(last));
 	fmt->size += CS_FRAME_SIZE;
 	fmt->named = false;
 	*id = CS_ID_NULL;

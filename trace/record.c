@@ -62,7 +62,7 @@ static noinline void cs_cpu_trace_note_gap(struct cs_cpu_trace *trace, unsigned 
 
 static bool cs_cpu_trace_should_pause(const struct cs_cpu_trace *trace)
 {
-	return READ_ONCE(trace->filters->paused) || READ_ONCE(trace->in_guest);
+	return unlikely(READ_ONCE(trace->filters->paused) || READ_ONCE(trace->in_guest));
 }
 
 /*

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "lib/simd.h"
 #include "lib/trim.h"
 #include "unit.h"
 
@@ -309,7 +308,7 @@ static unsigned long size_of_parts(const struct cs_seen *seen)
 	return size;
 }
 
-/* A search that trusts the formatter misses no A-sync, and of one source's run reads little else. */
+/* A search that trusts the formatter misses no A-sync, and of one source's run reads nothing else. */
 void test_demux_seen(void)
 {
 	unsigned long rarity = 2UL << below(10), searched = CS_FRAME_SIZE;
@@ -344,10 +343,9 @@ void test_demux_seen(void)
 			nr_syncs += has_sync;
 			CHECK(!has_sync || at >= fmt.seen.size || is_in_part(&fmt.seen, at));
 		}
-		/* What is left at either end is no whole group. */
-		if (is_run && !round && demux.simd && nr_syncs < CS_MAX_PARTS - 1)
-			CHECK(fmt.size - fmt.seen.size < 2 * CS_SIMD_GROUP + CS_FRAME_SIZE &&
-			      size_of_parts(&fmt.seen) <= CS_SIMD_GROUP + nr_syncs * CS_FRAME_SIZE);
+		/* One more part is the frame that names the source. */
+		if (is_run && !round && demux.simd && frames.size >= 8 * CS_FRAME_SIZE && nr_syncs < CS_MAX_PARTS)
+			CHECK(fmt.seen.size == fmt.size && size_of_parts(&fmt.seen) == (nr_syncs + 1) * CS_FRAME_SIZE);
 		searched += CS_FRAME_SIZE * below((fmt.size - min(fmt.size, searched)) / CS_FRAME_SIZE + 1);
 		cs_formatter_forget(&fmt, searched);
 		CHECK(!fmt.seen.nr_parts || fmt.parts[0].to > searched);
