@@ -104,11 +104,11 @@ host_null_call() {
 # While perf records, an ETR is drained for the recorder too. The sink's lock is held at the panic.
 variants_in_a_drain=(juno-r1 acpi soc600)
 host_in_a_drain() {
-	across_reset "$1" 'begin; perf_on 0; crash cs_demux_frames' "$show"
+	across_reset "$1" 'begin; perf_on 0; crash cs_demux_sort' "$show"
 	judge
 	note "$cpu1_branches branches are shown, and the list ends $((-cpu1_after_cause)) before the call of panic"
 	holds 'cpu1_branches >= 32'
-	contains "$(<shown)" ': in cs_demux_frames' 'CPU0 was not traced: its tracer is lent'
+	contains "$(<shown)" ': in cs_demux_sort' 'CPU0 was not traced: its tracer is lent'
 	# A SoC-400 ETR gets its memory back only by a restart, for which its tracers pause.
 	if [[ $1 != soc600 ]] && grep -q 'The trace lacks the cause' shown; then
 		contains "$(last_of_cpu1 1)" etm4_pause
