@@ -79,6 +79,7 @@ struct task_event {
 struct recording {
 	unsigned int levels;		/* RECORD_USER, RECORD_KERNEL */
 	bool inherit, from_exec, cpu_wide, per_thread;
+	uint32_t workload;		/* the command that perf ran, or 0 */
 	uint64_t announced_ids;
 	const uint8_t *file;		/* the whole of it, in memory */
 	ARRAY(size_t) duplicates;	/* where the file repeats an AUX record */

@@ -243,6 +243,9 @@ static uint64_t read_event(struct reader *reader, struct perf_event_header *even
 	case PERF_RECORD_COMM:
 		if (event->misc & PERF_RECORD_MISC_COMM_EXEC)
 			add_task(reader, event->type, word(event, 0) >> 32, ANY);
+		/* perf makes this one up, after those for the tasks that it finds. */
+		else if (!memcmp(&(uint64_t){ word(event, 1) }, "perf-exe", sizeof(uint64_t)))
+			reader->recording->workload = word(event, 0) >> 32;
 		break;
 	case PERF_RECORD_FORK:
 	case PERF_RECORD_EXIT:

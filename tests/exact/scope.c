@@ -21,7 +21,7 @@ struct owner {
 struct thread {
 	struct owner owner;
 	struct image *image;
-	size_t first_exec, last_exec;
+	size_t first_exec, last_exec, last_slice;
 	uint64_t in_scope;		/* instructions so far */
 	bool target, inherited, forked, execed, exited, counted, resumed;
 };
@@ -84,6 +84,7 @@ static void survey_execution(struct execution *execution, bool cpu_wide)
 			thread->image = image;
 		}
 		slice->image = thread->image;
+		thread->last_slice = n;
 		if (flags & SLICE_EXEC) {
 			thread->first_exec = thread->first_exec ?: n;
 			thread->last_exec = n;
@@ -147,14 +148,23 @@ static bool since(size_t first, size_t n)
 	return first && n >= first;
 }
 
+/* Once its command has ended, perf disables the tracers before the event that reports exits. */
+static bool ended_in(const struct recording *recording, const struct thread *thread)
+{
+	const struct thread *workload = thread_of(recording->workload);
+
+	return thread->exited && (!workload->exited || thread->last_slice <= workload->last_slice);
+}
+
 /*
  * On a recorded CPU, all that runs from the first enable to the last disable
  * counts, and all of any program that both began and ended in the recording.
  */
-static bool in_cpu_scope(const struct thread *thread, const struct owner *cpu, size_t n)
+static bool in_cpu_scope(const struct recording *recording, const struct thread *thread,
+			 const struct owner *cpu, size_t n)
 {
 	return (since(cpu->first_on, n) && n <= cpu->last_on) ||
-	       (thread->exited &&
+	       (ended_in(recording, thread) &&
 		(thread->forked || (thread->execed && since(thread->last_exec, n))));
 }
 
@@ -253,7 +263,7 @@ void choose_scope(struct comparison *comparison)
 		if (!recording->cpu_wide && in_thread_scope(recording, thread, cpu, n))
 			add_slice(comparison, slice, thread, &thread->owner);
 		else if (recording->cpu_wide && cpu_recorded[slice->entry->cpu] &&
-			 in_cpu_scope(thread, cpu, n))
+			 in_cpu_scope(recording, thread, cpu, n))
 			add_slice(comparison, slice, thread, cpu);
 	}
 }
