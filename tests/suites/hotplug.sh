@@ -85,19 +85,21 @@ guest_recording_of_a_cpu_ends_with_a_gap() {
 # The threads fill the ETR several times over, so CPUs leave with records open and drains due.
 churn() {
 	local cpu under_load=0
+	# On a slow kernel, the first threads end before two CPUs have left.
+	local more="until [ -e $spool/enough ]; do threads 3 200000; done"
 
 	echo 1 >/sys/kernel/rcu_expedited
 	mkfifo "$spool/started"
 	open_gate
 	record perf -e cs_etm//u -m,16M "$@" \
-		sh -c "threads -w 3 1200000; : >$spool/ended; read -r word <&8" >"$spool/started" <<<'' &
+		sh -c "threads -w 3 1200000; $more; : >$spool/ended; read -r word <&8" >"$spool/started" <<<'' &
 	read -r <"$spool/started"
 	for cpu in $plugs; do
 		online "${cpu%:*}" "${cpu#*:}"
 		[[ -e $spool/ended ]] || under_load=$((under_load + 1))
+		((under_load < 2)) || : >"$spool/enough"
 	done
 	echo 0 >/sys/kernel/rcu_expedited
-	# On a slow kernel the threads end before the last CPU has left.
 	note "$under_load changes under load"
 	holds 'under_load >= 2'
 	release 1
