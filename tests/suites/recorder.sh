@@ -110,22 +110,25 @@ host_perf_works_beside_it() {
 }
 
 oops_during_a_recording() {
+	[[ $1 == powering_down ]] || stay_awake
 	start
 	taskset -pc 0 $BASHPID >/dev/null
 	open_gate
-	record perf -e cs_etm//u -C 2 "${gated[@]}" taskset -c 2 loop 5000 &
+	record perf -e cs_etm//u -C 2 taskset -c 2 threads -w 1 5000 >&7 <&8 &
 	await 1
 	pretend
 	release 1
 	wait $!
 	hand_over
-	shows_the_oops
+	# A CPU that powers down restarts the ETR, which can be just before the oops.
+	[[ $1 == powering_down ]] || shows_the_oops
 }
 
 # An oops stops even a sink that is shared. The recording goes on once the kernel has survived.
+variants_perf_outlasts_an_oops=(awake powering_down)
 tags_perf_outlasts_an_oops=(coverage checked)
 host_perf_outlasts_an_oops() {
-	with_crasher oops_during_a_recording
+	with_crasher oops_during_a_recording "$1"
 	same "$(calls perf step)" 5000
 }
 
