@@ -133,9 +133,10 @@ struct cs_sink_stats {
 	atomic64_t gaps[CS_NR_GAPS];
 };
 
-/* See trace/rate.c. Written under the sink's lock, but for the first two. */
+/* See trace/rate.c. Written under the sink's lock, but for the first three. */
 struct cs_sink_rate {
 	unsigned int doublings, serial;
+	unsigned int least_quantum;	/* see cs_sink_note_interrupt() */
 	unsigned long flushed;		/* counts the bytes that have been flushed */
 	u64 looked_at;			/* when the rate was last measured */
 	unsigned long seen, split;	/* the bytes that had come by then, and that were split */

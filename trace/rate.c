@@ -64,15 +64,31 @@ unsigned long cs_sink_quantum(const struct cs_sink *sink)
 	return min_t(size_t, sink->is_percpu ? PERCPU_QUANTUM : quantum, sink->capacity / 16);
 }
 
+/*
+ * A flush can interrupt all the other CPUs of @sink, and each looks at it once in a quantum. Kernel
+ * trace has those interrupts, so too small a quantum would fill with them alone, for ever. Have
+ * the quantum grow by a byte for each of the @ns that such a CPU needs between two interrupts.
+ */
+void cs_sink_note_interrupt(struct cs_sink *sink, u64 ns)
+{
+	unsigned int others = max(READ_ONCE(sink->demux.nr_formatters), 1U) - 1;
+
+	WRITE_ONCE(sink->rate.least_quantum, min_t(u64, ns * others, CS_MAX_QUANTUM));
+}
+
 static void cs_sink_set_pace(struct cs_sink *sink, unsigned long bytes)
 {
 	struct cs_sink_rate *rate = &sink->rate;
 	unsigned long split = min(sink->demux.nr_split - rate->split, bytes), pace = CS_MAX_PACE_NS;
+	unsigned int least = READ_ONCE(rate->least_quantum), quantum;
 
 	rate->split = sink->demux.nr_split;
-	if (bytes)
-		WRITE_ONCE(rate->quantum,
-			   div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split));
+	if (bytes) {
+		quantum = div_u64((u64)QUANTUM * bytes, bytes + (SPLIT_COST - 1) * split);
+		WRITE_ONCE(rate->quantum, max(quantum, least));
+	}
+	/* It lapses when the kernel's trace ends. */
+	WRITE_ONCE(rate->least_quantum, least / 2);
 	if (rate->recent && !cs_rate_is_lowered())
 		pace = cs_sink_quantum(sink) * NSEC_PER_USEC / rate->recent;
 	WRITE_ONCE(rate->pace, pace < CS_MAX_PACE_NS ? max(pace, CS_MIN_PACE_NS) : 0);

@@ -17,6 +17,9 @@
 /* More than steps leave for a record's end, when they keep pace. */
 #define CS_BURST	(SZ_64K + SZ_32K)
 
+/* The most to which the trace of the driver's own interrupts can raise a quantum. */
+#define CS_MAX_QUANTUM	SZ_256K
+
 /* A TRBE sits in a large core, and has no trace bus to slow it down. */
 #define CS_PERCPU_DOUBLINGS	2
 
@@ -25,6 +28,7 @@ extern unsigned int cs_trace_rate, cs_rate_serial;
 bool cs_rate_is_lowered(void);
 void cs_sink_raise_rate(struct cs_sink *sink);
 void cs_sink_note_rate(struct cs_sink *sink, size_t fresh, bool is_flushed);
+void cs_sink_note_interrupt(struct cs_sink *sink, u64 ns);
 void cs_sink_expect_bursts(struct cs_sink *sink);
 unsigned long cs_sink_quantum(const struct cs_sink *sink);
 

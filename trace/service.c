@@ -18,16 +18,21 @@ static u64 cs_cpu_trace_ample_period(const struct cs_cpu_trace *trace)
 
 /*
  * Interrupts that were off make the timer later than the entry alone does, so the figure rises
- * only slowly. So does a deep idle state, for which only a long period leaves time.
+ * only slowly. So does a deep idle state, for which only a long period leaves time. A trace that
+ * has these interrupts in it needs the figure at any period, for its sink's quantum.
  */
 static void cs_cpu_trace_note_latency(struct cs_cpu_trace *trace)
 {
+	const struct cs_path *path = trace->client.path;
+	bool is_traced = trace->state == CS_CPU_TRACING && path->traces_kernel && path->has_steps;
 	s64 most = trace->latency + trace->latency / 256 + 16, late;
 
-	if (trace->period >= cs_cpu_trace_ample_period(trace) + CS_MIN_PACE_NS)
+	if (!is_traced && trace->period >= cs_cpu_trace_ample_period(trace) + CS_MIN_PACE_NS)
 		return;
 	late = ktime_sub(ktime_get(), hrtimer_get_expires(&trace->timer));
 	trace->latency = clamp(late, 0LL, most);
+	if (is_traced)
+		cs_sink_note_interrupt(path->sink, cs_cpu_trace_ample_period(trace));
 }
 
 /* A period beyond the deadline could let a small sink overflow, so it is reached by degrees. */

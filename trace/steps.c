@@ -85,6 +85,9 @@ enum cs_need cs_steps_plan(struct cs_sink_client *client, size_t level, unsigned
 
 	lockdep_assert_held(&sink->csdev.lock);
 	cs_steps_plan_end(client, client->fmt.size + sink->backlog + fresh, due);
+	/* Where kernel trace has such slow interrupts, steps cause as much trace as they sort. */
+	if (unlikely(sink->rate.quantum > CS_MAX_QUANTUM / 2))
+		return client->is_overdue ? CS_NEED_END : CS_NEED_NOTHING;
 	/* The backlog of another CPU's quiesce is that CPU's to sort, until the next look. */
 	if (sink->backlog && look != CS_LOOK_AFTER_QUIESCE)
 		return CS_NEED_STEPS;

@@ -26,6 +26,7 @@
 #define SZ_16K			0x4000
 #define SZ_32K			0x8000
 #define SZ_64K			0x10000
+#define SZ_256K			0x40000
 #define SZ_1M			0x100000
 #define SZ_2M			0x200000
 

@@ -109,6 +109,27 @@ host_perf_works_beside_it() {
 	contains "$(grep CPU2 during)" 'its tracer is lent to another recording'
 }
 
+# Print the microseconds that a short recording takes.
+time_a_recording() {
+	local began=${EPOCHREALTIME/./}
+
+	record perf -e cs_etm//u -C 2 true
+	echo $((${EPOCHREALTIME/./} - began))
+}
+
+# A flush of the shared sink interrupts every CPU. The recorder traces that, which must not cause the next flush.
+# The debug kernel takes some 3.5 times as long, to sort its own trace, and over 30 times with such a chain of flushes.
+tags_perf_keeps_its_pace=(checked)
+guest_perf_keeps_its_pace() {
+	local alone beside
+
+	alone=$(time_a_recording)
+	start
+	beside=$(time_a_recording)
+	note "a recording takes $((beside / 1000)) ms beside the recorder, and $((alone / 1000)) ms alone"
+	holds "$beside < 5 * $alone"
+}
+
 oops_during_a_recording() {
 	[[ $1 == powering_down ]] || stay_awake
 	start
