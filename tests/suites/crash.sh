@@ -131,10 +131,10 @@ host_in_its_own_drain_of_a_trbe() {
 
 # Otherwise a TRBE is drained only for perf, which then has that CPU's tracer.
 host_in_a_drain_of_a_trbe() {
-	across_reset ete-trbe 'begin; perf_on 1; crash trbe_direct_stop' "$show"
+	across_reset ete-trbe 'begin; perf_on 1; crash trbe_flush' "$show"
 	judge
 	holds 'cpu0_branches > 1500' 'cpu0_turns_missing <= 1'
-	contains "$(<shown)" ': in trbe_direct_stop' 'CPU1 was not traced: its tracer is lent'
+	contains "$(<shown)" ': in trbe_flush' 'CPU1 was not traced: its tracer is lent'
 }
 
 variants_watchdog=(juno-r1 ete-trbe acpi)
