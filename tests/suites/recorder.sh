@@ -118,7 +118,7 @@ time_a_recording() {
 }
 
 # A flush of the shared sink interrupts every CPU. The recorder traces that, which must not cause the next flush.
-# The debug kernel takes some 3.5 times as long, to sort its own trace, and over 30 times with such a chain of flushes.
+# The debug kernel takes several times as long, to sort its own trace, and over 30 times with such a chain of flushes.
 tags_perf_keeps_its_pace=(checked)
 guest_perf_keeps_its_pace() {
 	local alone beside
