@@ -37,8 +37,9 @@ pretend() {
 	done
 }
 
+# shows_the_oops [BRANCHES]
 shows_the_oops() {
-	cs-etm recorder show -n 30000 >shown
+	cs-etm recorder show -n "${1:-30000}" >shown
 	contains "$(head -n 1 shown)" 'Oops on CPU1' 'a pretended oops'
 	holds "$(sed -n '/^CPU1 /,/^$/p' shown | grep -c 'call .* -> crasher_\(heads\|tails\) \[crasher\]') > 1000"
 }
@@ -142,7 +143,8 @@ oops_during_a_recording() {
 	wait $!
 	hand_over
 	# A CPU that powers down restarts the ETR, which can be just before the oops.
-	[[ $1 == powering_down ]] || shows_the_oops
+	# The list ends in the wait for a CPU that is draining: 20,000 branches on the debug kernel.
+	[[ $1 == powering_down ]] || shows_the_oops 50000
 }
 
 # An oops stops even a sink that is shared. The recording goes on once the kernel has survived.
